@@ -1,0 +1,3 @@
+export * from './limits.js';
+export * from './settings.js';
+export { StartError } from './start-error.js';

@@ -1,0 +1,114 @@
+import type { Limits } from './limits.js';
+
+/** Injection token of the resolved {@link Settings}. */
+export const SETTINGS = Symbol('hatchway settings');
+
+export const WORK_MODES = ['standard', 'ask', 'planning', 'skill_test'] as const;
+export type WorkMode = (typeof WORK_MODES)[number];
+
+/** What an operator or an adapter says about the operations that `match` names. Later rules win, per field. */
+export interface Rule {
+  /** A method (or `*`) and a path, where `*` is one segment and `**` any number. */
+  match: string;
+  deny?: boolean;
+  sensitive?: boolean;
+  /** Needs another kind of client; a string says which. */
+  protocol?: boolean | string;
+  /** Adds the operation that `match` spells out when the document lacks it. */
+  declare?: boolean;
+  modes?: WorkMode[];
+  /** Confines the `modes` exception to calls whose path parameter of this name is the run's own task. */
+  taskParam?: string;
+  headerParams?: string[];
+  note?: string;
+  summary?: string;
+  authorization?: string;
+  /** OpenAPI parameter objects, added to the document's or replacing those of the same name and place. */
+  parameters?: Record<string, unknown>[];
+  /** An OpenAPI request body object that replaces the document's. */
+  requestBody?: Record<string, unknown>;
+}
+
+/** How Hatchway proves itself to a host, with the secrets already read from the environment. */
+export type HostAuth =
+  | { type: 'none' }
+  | { type: 'bearer'; token: string }
+  | { type: 'api-key'; in: 'header' | 'query'; name: string; value: string }
+  | { type: 'basic'; username: string; password: string }
+  | {
+      type: 'oauth2-client-credentials';
+      tokenUrl: string;
+      clientId: string;
+      clientSecret: string;
+      scopes: string[];
+    }
+  | { type: 'run-token' }
+  | { type: 'run-jwt'; secret: string };
+
+/** An absolute file path, an http(s) URL, or a function that gives the document itself. */
+export type DocumentSource = string | (() => object | Promise<object>);
+
+export interface HostSettings {
+  name: string;
+  /** Absent when the adapter knows where its host keeps the document. */
+  openapi?: DocumentSource;
+  baseUrl?: string;
+  adapter: string;
+  companies?: string[];
+  auth: HostAuth;
+  headers: Record<string, string>;
+  idempotencyHeader?: string;
+  /** Absolute path of prose that enriches search. */
+  reference?: string;
+  synonyms: string[][];
+  rules: Rule[];
+  bindCompany: boolean;
+}
+
+export interface LocalStorageSettings {
+  type: 'local';
+  /** Defaults to `assets` in the data folder. */
+  directory?: string;
+}
+
+export interface S3StorageSettings {
+  type: 's3';
+  bucket: string;
+  region?: string;
+  endpoint?: string;
+  forcePathStyle?: boolean;
+  prefix?: string;
+}
+
+/** Any other `type` names a store that the embedding application provides. */
+export type StorageSettings =
+  LocalStorageSettings | S3StorageSettings | { type: string; [option: string]: unknown };
+
+export interface PolicySettings {
+  apiToolsEnabled: boolean;
+  /** Absent allows every company. */
+  companyIds?: string[];
+}
+
+export interface Settings {
+  /** Where the hosts were configured, for messages: a file, or the command line. */
+  source: string;
+  listen: { host: string; port: number };
+  dataDir: string;
+  /** Absent runs the embedded PostgreSQL from `dataDir`. */
+  databaseUrl?: string;
+  adminToken: string;
+  secretKey: Buffer;
+  /** The key being rotated out, if any. */
+  previousSecretKey?: Buffer;
+  logLevel: string;
+  hosts: HostSettings[];
+  storage: StorageSettings;
+  workspaces: { localRoots: string[] };
+  /** Browser origins that may use the MCP endpoint. */
+  mcp: { allowedOrigins: string[] };
+  policy: PolicySettings;
+  limits: Limits;
+  /** Settings that were accepted with a fallback; logged once at start. */
+  warnings: string[];
+}

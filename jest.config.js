@@ -1,0 +1,3 @@
+import { suite } from './test/support/jest-suite.js';
+
+export default suite('spec');

@@ -1,0 +1,1 @@
+export { ArtifactInstallModule } from './artifact-install.module.js';

@@ -1,0 +1,2 @@
+export type * from './operation.js';
+export { CatalogModule } from './catalog.module.js';

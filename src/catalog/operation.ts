@@ -1,0 +1,82 @@
+import type { WorkMode } from '../../config/index.js';
+import type { JsonObject } from '../platform/index.js';
+
+/**
+ * A JSON Schema as the document has it. It may be, or hold, a `$ref`, and may be circular:
+ * look at one only through {@link Operation.resolve}.
+ */
+export type Schema = JsonObject;
+
+export interface Parameter {
+  name: string;
+  /** `querystring` is OpenAPI 3.2's whole-query parameter. */
+  in: 'path' | 'query' | 'querystring' | 'header' | 'cookie';
+  required: boolean;
+  description?: string;
+  schema?: Schema;
+  /** Always set, to the document's value or the default for its place. Swagger's `tsv` is `tabDelimited`. */
+  style: string;
+  explode: boolean;
+  allowReserved: boolean;
+  /** Set when the parameter is declared with `content` instead of a style. */
+  mediaType?: string;
+  /** `x-multi-segment`: a slash in the value stays a slash. */
+  multiSegment: boolean;
+  example?: unknown;
+}
+
+export interface FieldEncoding {
+  contentType?: string;
+  style?: string;
+  explode?: boolean;
+}
+
+export interface BodyVariant {
+  mediaType: string;
+  schema?: Schema;
+  encoding?: Record<string, FieldEncoding>;
+  example?: unknown;
+}
+
+export interface RequestBody {
+  required: boolean;
+  description?: string;
+  /** In the document's order. */
+  content: BodyVariant[];
+}
+
+/** What the rules, the adapter and the document together say about calling an operation. */
+export interface OperationRules {
+  deny: boolean;
+  sensitive: boolean;
+  /** The client that a streaming, WebSocket, MCP or sign-in route needs. Absent for plain REST. */
+  protocol?: string;
+  /** The work modes that may call it. */
+  allowedModes: readonly WorkMode[];
+  /** Ask and unaccepted Plan may call it only where this path parameter is the run's own task. */
+  taskParam?: string;
+  headerParams: readonly string[];
+}
+
+export interface Operation {
+  /** The method, a space and the key under `paths`. */
+  id: string;
+  /** The name of its host. */
+  host: string;
+  /** Upper case. */
+  method: string;
+  /** The key under `paths`, which may end in `#fragment` or `?fixed=query`. */
+  path: string;
+  /** Origin and base path, with no trailing slash. */
+  baseUrl: string;
+  isWrite: boolean;
+  summary: string;
+  /** Path-level and operation-level together. */
+  parameters: Parameter[];
+  requestBody?: RequestBody;
+  /** The media types that its successful responses declare. */
+  responseMediaTypes: string[];
+  rules: OperationRules;
+  /** Follows `$ref`s to the schema that they stand for; a dangling one gives `{}`. */
+  resolve(schema: Schema): Schema;
+}

@@ -1,0 +1,44 @@
+import { DiscoveryService } from '@nestjs/core';
+import type { Rule, WorkMode } from '../../config/index.js';
+import type { JsonObject } from '../platform/index.js';
+import type { Caller, HostCredential } from './credential.js';
+import type { Host } from './host.js';
+
+/** Marks a provider as a {@link HostAdapter}; Hatchway finds it in whichever module it is. */
+export const HostAdapterProvider = DiscoveryService.createDecorator<void>();
+
+/** A host's own word on a run. */
+export type HostStanding =
+  { active: true; workMode?: WorkMode; planAccepted?: boolean } | { active: false; reason: string };
+
+export interface Pagination {
+  /** The `query` to send for the next page. */
+  next?: JsonObject;
+  hasMore?: boolean;
+  total?: number;
+  limit?: number;
+}
+
+/** What Hatchway cannot learn about one kind of host from its OpenAPI document. Only `name` is required. */
+export interface HostAdapter {
+  /** The value of `adapter` in a host's settings. */
+  readonly name: string;
+  /** Applied before the operator's rules. One that matches no operation is not an error. */
+  readonly rules?: readonly Rule[];
+  /** Markdown that enriches search, in the format of a host's `reference`. */
+  readonly reference?: string;
+  readonly synonyms?: readonly (readonly string[])[];
+
+  /** Throws a `StartError` for settings that this kind of host cannot work with. */
+  validate?(host: Host): void;
+  /** The OpenAPI document, for a host whose settings name none. */
+  document?(host: Host): Promise<object>;
+  /** Who may call an operation, from vendor extensions in its OpenAPI object. */
+  authorization?(operation: JsonObject): string | undefined;
+  /** Replaces the credential that the host's `auth` would give, which `standard` supplies on request. */
+  credential?(host: Host, caller: Caller, standard: () => Promise<HostCredential>): Promise<HostCredential>;
+  /** Asked afresh before anything with an effect, else at most once a second. A rejection refuses the call. */
+  standing?(host: Host, caller: Caller): Promise<HostStanding>;
+  /** Reads paging headers of this host's own. `query` is what the call sent. */
+  pagination?(headers: Readonly<Record<string, string>>, query: JsonObject): Pagination | undefined;
+}

@@ -1,0 +1,1 @@
+export { ImageGenModule } from './image-gen.module.js';

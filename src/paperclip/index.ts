@@ -1,0 +1,1 @@
+export { PaperclipModule } from './paperclip.module.js';

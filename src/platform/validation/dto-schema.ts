@@ -1,0 +1,32 @@
+import type { Type } from '@nestjs/common';
+import { generateSchema } from '@nestjs/swagger';
+import { isJsonObject, type JsonObject } from '../json.js';
+
+/** The JSON Schema of a DTO, with nested DTOs written in place and unknown fields ruled out. */
+export function dtoSchema(dto: Type): JsonObject {
+  const { schema, schemas } = generateSchema(dto);
+
+  function inline(node: unknown): unknown {
+    if (Array.isArray(node)) return node.map(inline);
+    if (!isJsonObject(node)) return node;
+    const { $ref, allOf, example: _example, ...rest } = node;
+    const reference = Array.isArray(allOf) ? (allOf[0] as JsonObject).$ref : $ref;
+    const target = typeof reference === 'string' ? closed(schemas[reference.split('/').at(-1)!]) : {};
+    return Object.fromEntries(
+      Object.entries({ ...target, ...rest }).map(([keyword, value]) => [
+        keyword,
+        keyword === 'properties' ? inlineEach(value as JsonObject) : inline(value),
+      ]),
+    );
+  }
+
+  function inlineEach(properties: JsonObject): JsonObject {
+    return Object.fromEntries(Object.entries(properties).map(([name, value]) => [name, inline(value)]));
+  }
+
+  return inline(closed(schema)) as JsonObject;
+}
+
+function closed(schema: object | undefined): JsonObject {
+  return { type: 'object', properties: {}, ...schema, additionalProperties: false };
+}

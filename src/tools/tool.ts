@@ -1,0 +1,42 @@
+import type { Type } from '@nestjs/common';
+import { DiscoveryService } from '@nestjs/core';
+import type { JsonObject } from '../platform/index.js';
+import type { Run } from '../runs/index.js';
+import type { ToolCall } from './tool-call.js';
+
+/** Marks a provider as a {@link Tool}; Hatchway finds it in whichever module it is. */
+export const ToolProvider = DiscoveryService.createDecorator<void>();
+
+/** It may hold `RawJson`, and has neither `operationId` nor `callId` at its top level. */
+export type ToolResult = JsonObject;
+
+/** An operation that a dedicated tool does better; search points from it to the tool. */
+export interface CoveredOperation {
+  operationId: string;
+  /** Only on hosts with this adapter. */
+  adapter?: string;
+}
+
+export interface Tool<Arguments extends object = object> {
+  readonly name: string;
+  /** The model reads this on every turn, so every byte counts. */
+  readonly description: string;
+  /** A DTO: the one definition of the arguments, for validation, the advertised schema, Swagger and MCP. */
+  readonly arguments: Type<Arguments>;
+  /** Shown in Swagger UI. */
+  readonly example: JsonObject;
+  /** `additive` changes things but overwrites and deletes nothing. */
+  readonly effect: 'read' | 'additive' | 'destructive';
+  /** Whether the availability policy can switch it off. */
+  readonly isApiTool: boolean;
+  readonly covers?: readonly CoveredOperation[];
+  /** Arguments that are accepted but left out of the schema. */
+  readonly unadvertised?: readonly string[];
+
+  /** A tool that is not offered cannot be called either. Without this method it is always offered. */
+  isOffered?(run: Run): boolean | Promise<boolean>;
+  /** Throws a `Problem` to refuse; whatever happens once something may have been sent is a result. */
+  run(args: Arguments, call: ToolCall): Promise<ToolResult>;
+  /** Answers a repeated call whose receipt holds `recorded`, for a tool that does more than hand that back. */
+  replay?(recorded: ToolResult, args: Arguments, call: ToolCall): Promise<ToolResult>;
+}

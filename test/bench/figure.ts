@@ -1,0 +1,8 @@
+/** One measurement, with the bound that it is meant to keep, if any. */
+export interface Figure {
+  name: string;
+  value: number;
+  unit: string;
+  atMost?: number;
+  atLeast?: number;
+}

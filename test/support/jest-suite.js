@@ -1,0 +1,27 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const rootDir = join(import.meta.dirname, '../..');
+const readJson = (...path) => JSON.parse(readFileSync(join(rootDir, ...path), 'utf8'));
+
+// Jest's own ES module mode cannot load the CommonJS throttler beside Nest, so ES modules are compiled to CommonJS.
+const esModules = Object.keys(readJson('package-lock.json').packages)
+  .filter((folder) => folder !== '' && existsSync(join(rootDir, folder, 'package.json')))
+  .filter((folder) => readJson(folder, 'package.json').type === 'module')
+  .map((folder) => folder.split('node_modules/').at(-1));
+
+/** The Jest settings for the tests whose names end in `.${suffix}.ts`. */
+export function suite(suffix, overrides = {}) {
+  return {
+    rootDir,
+    roots: ['src', 'config', 'test', 'examples'].map((folder) => join(rootDir, folder)).filter(existsSync),
+    testMatch: [`**/*.${suffix}.ts`],
+    transform: { '\\.(ts|m?js)$': ['@swc/jest', { ...readJson('test/support/swc.json'), swcrc: false }] },
+    transformIgnorePatterns: [`^(?!.*/node_modules/(${esModules.join('|')})/).*/node_modules/.*\\.js$`],
+    moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+    moduleFileExtensions: ['js', 'ts', 'mjs', 'cjs', 'json', 'node'],
+    setupFiles: ['reflect-metadata'],
+    testTimeout: 60_000,
+    ...overrides,
+  };
+}
