@@ -1,3 +1,7 @@
+export { DATA_SOURCE, dataSourceOptions } from './data-source.js';
+export { type Environment, readDataDir, readListen } from './environment.js';
 export * from './limits.js';
+export * from './resolve-settings.js';
+export { keptSecret, parseSecretKey } from './secrets.js';
 export * from './settings.js';
 export { StartError } from './start-error.js';

@@ -1,7 +1,30 @@
+export { type AuditDetails, AuditLog, type AuditSubject } from './audit/audit-log.js';
 export { Clock } from './clock.js';
+export { Keyring } from './crypto/keyring.js';
+export { type SealContext, Sealer } from './crypto/sealer.js';
+export { DatabaseServer } from './database/database-server.js';
+export { Database, prepared, type Queryable, type Statement } from './database/database.js';
+export { DatabaseModule } from './database/database.module.js';
+export { listPage, type Page, PageQuery } from './database/paging.js';
+export { discover } from './discover.js';
+export { AdminTokenGuard, bearerToken, unauthorized } from './http/admin-token.js';
+export { IdParam, JsonBody, QueryDto, requestOf } from './http/parameters.js';
+export { problemBody, ProblemFilter, sendJson, sendProblem, toProblem } from './http/problem.filter.js';
+export { meterBody, readBody, readJsonBody, replaceJsonBody, tooDeep } from './http/request-body.js';
+export {
+  AdminRoute,
+  AUDIENCE,
+  isHatchwayRoute,
+  PublicRoute,
+  Route,
+  type RouteOptions,
+} from './http/route.js';
 export * from './json.js';
+export { describeError, JsonLogger } from './logging.js';
+export { Metrics } from './metrics.js';
+export { PlatformModule } from './platform.module.js';
 export * from './problem.js';
+export { Shutdown } from './shutdown.js';
 export { dtoSchema } from './validation/dto-schema.js';
 export * from './validation/fields.js';
 export { parseDto, parseEmbeddedJson } from './validation/parse-dto.js';
-export { discover } from './discover.js';

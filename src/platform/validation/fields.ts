@@ -20,6 +20,10 @@ export function isStorableText(text: string): boolean {
   return !text.includes('\0') && text.isWellFormed();
 }
 
+export function isId(value: unknown): value is string {
+  return isText(value, MAX_ID_LENGTH);
+}
+
 export function TextField(options: FieldOptions & { maxLength?: number } = {}): PropertyDecorator {
   const { maxLength = 4096, ...rest } = options;
   return field(rest, { type: String }, describeText(maxLength), (value) => isText(value, maxLength));

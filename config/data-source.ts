@@ -1,0 +1,24 @@
+import pg from 'pg';
+import type { DataSourceOptions } from 'typeorm';
+import { MIGRATIONS } from '../migrations/index.js';
+
+/** The name of Hatchway's TypeORM connection, apart from any that an embedding application has. */
+export const DATA_SOURCE = 'hatchway';
+
+// Sizes and counters stay far below 2^53. The parser is this pool's alone; pg's global one is left as it is.
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+
+export function dataSourceOptions(url: string): DataSourceOptions {
+  return {
+    type: 'postgres',
+    url,
+    applicationName: 'hatchway',
+    migrations: MIGRATIONS,
+    migrationsTableName: 'runner_migrations',
+    installExtensions: false,
+    poolSize: 10,
+    connectTimeoutMS: 10_000,
+    extra: { types, keepAlive: true, query_timeout: 30_000 },
+  };
+}

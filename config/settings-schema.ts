@@ -1,0 +1,168 @@
+import { z } from 'zod';
+import { DEFAULT_LIMITS, KIB, MIB } from './limits.js';
+import { WORK_MODES } from './settings.js';
+
+// The shape of the settings file. Keys and fixed words may be written in any letter case.
+
+/** An object with exactly these keys. */
+function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  const keys = Object.keys(shape);
+  const strict = z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `has the unknown or repeated key "${issue.keys[0]}". Use only: ${keys.join(', ')}`
+        : `must be a mapping with keys from: ${keys.join(', ')}`,
+  });
+  return z.preprocess((input) => withKnownKeys(input, keys), strict);
+}
+
+function withKnownKeys(input: unknown, keys: string[]): unknown {
+  if (typeof input !== 'object' || input === null || Array.isArray(input)) return input;
+  const taken = new Set(Object.keys(input));
+  const entries = Object.entries(input).map(([given, value]: [string, unknown]) => {
+    const key =
+      keys.find((known) => known.toLowerCase() === given.toLowerCase() && !taken.has(known)) ?? given;
+    taken.add(key);
+    // `key:` with nothing after it is how people leave a setting out, except where empty and absent differ.
+    return [key, value === null && key !== 'companies' ? undefined : value];
+  });
+  return Object.fromEntries(entries);
+}
+
+function word<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  return z.preprocess(lowerCase, z.enum(words, `must be one of: ${words.join(', ')}`));
+}
+
+function lowerCase(input: unknown): unknown {
+  return typeof input === 'string' ? input.toLowerCase() : input;
+}
+
+/** A section whose other keys depend on its `type`. */
+function byType<Variants extends Record<string, z.ZodType>>(
+  variants: Variants,
+  other?: z.ZodType<{ type: string }>,
+): z.ZodType<z.output<Variants[keyof Variants]>> {
+  return z.unknown().transform((input, context) => {
+    const { type } = (withKnownKeys(input, ['type']) ?? {}) as { type?: unknown };
+    const name = String(lowerCase(type));
+    const variant = Object.hasOwn(variants, name) ? variants[name] : other;
+    const parsed = (
+      variant ?? z.object({ type: word(Object.keys(variants)) }, 'must be a mapping with a type')
+    ).safeParse(input);
+    for (const { path, message } of parsed.error?.issues ?? [])
+      context.addIssue({ code: 'custom', path, message });
+    return parsed.data as z.output<Variants[keyof Variants]>;
+  });
+}
+
+const required = (expectation: string): { error: (issue: { input?: unknown }) => string } => ({
+  error: ({ input }) => (input === undefined ? `is missing. Give ${expectation}` : `must be ${expectation}`),
+});
+const text = z.string(required('text; put a number or a date in quotes')).min(1, 'must not be empty');
+const flag = z.boolean('must be true or false');
+const list = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
+  z.array(item, required('a list, such as [a, b]'));
+const mapping = z.record(z.string(), z.unknown(), 'must be a mapping');
+const wholeNumber = (min: number, max: number): z.ZodInt => {
+  const message = `must be a whole number from ${min} to ${max}`;
+  return z.int(message).min(min, message).max(max, message);
+};
+const httpUrl = text.refine(
+  (value) => /^https?:\/\/[^@/]+(\/|\?|$)/i.test(value) && URL.canParse(value),
+  'must be a full http:// or https:// address, with no user name or password in it',
+);
+const variable = z
+  .string(required('the name of an environment variable'))
+  .regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not the secret itself');
+const headerName = text.regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be a header name, with no space or colon');
+const headerValue = text.regex(/^[\t\x20-\x7e]*$/, 'must be one line of ASCII text');
+
+const auth = byType({
+  none: section({ type: word(['none']) }),
+  bearer: section({ type: word(['bearer']), tokenEnv: variable }),
+  'api-key': section({
+    type: word(['api-key']),
+    in: word(['header', 'query']),
+    name: text,
+    valueEnv: variable,
+  }).refine((apiKey) => apiKey.in === 'query' || headerName.safeParse(apiKey.name).success, {
+    path: ['name'],
+    message: 'must be a header name, with no space or colon',
+  }),
+  basic: section({ type: word(['basic']), usernameEnv: variable, passwordEnv: variable }),
+  'oauth2-client-credentials': section({
+    type: word(['oauth2-client-credentials']),
+    tokenUrl: httpUrl,
+    clientIdEnv: variable,
+    clientSecretEnv: variable,
+    scopes: list(text).default([]),
+  }),
+  'run-token': section({ type: word(['run-token']) }),
+  'run-jwt': section({ type: word(['run-jwt']), secretEnv: variable }),
+});
+
+const rule = section({
+  match: text
+    .trim()
+    .regex(/^(\*|[a-z-]+)\s+\/\S*$/i, 'must be a method (or *) and a path, such as "POST /agents/*/keys"'),
+  deny: flag.optional(),
+  sensitive: flag.optional(),
+  protocol: z.union([flag, text], 'must be true, false or the name of the client it needs').optional(),
+  declare: flag.optional(),
+  modes: list(word(WORK_MODES)).optional(),
+  taskParam: text.optional(),
+  headerParams: list(headerName).optional(),
+  note: text.optional(),
+  summary: text.optional(),
+  authorization: text.optional(),
+  parameters: list(mapping).optional(),
+  requestBody: mapping.optional(),
+});
+
+const documentFunction = z.custom<() => object | Promise<object>>((value) => typeof value === 'function');
+
+const host = section({
+  name: text.regex(/^[\w.-]{1,64}$/, 'must be up to 64 letters, digits, dots, dashes or underscores'),
+  openapi: z.union([text, documentFunction], 'must be a file or a URL').optional(),
+  baseUrl: httpUrl.refine((url) => !/[?#]/.test(url), 'must have no query or fragment').optional(),
+  adapter: text.default('generic'),
+  companies: list(text).optional(),
+  auth: auth.default({ type: 'none' }),
+  headers: z.record(headerName, headerValue, 'must map header names to their values').default({}),
+  idempotencyHeader: headerName.optional(),
+  reference: text.optional(),
+  synonyms: list(list(text)).default([]),
+  rules: list(rule).default([]),
+  bindCompany: flag.default(true),
+});
+
+const storage = byType(
+  {
+    local: section({ type: word(['local']), directory: text.optional() }),
+    s3: section({
+      type: word(['s3']),
+      bucket: text,
+      region: text.optional(),
+      endpoint: httpUrl.optional(),
+      forcePathStyle: flag.optional(),
+      prefix: z.string('must be text').optional(),
+    }),
+  },
+  z.looseObject({ type: text }, 'must be a mapping, such as { type: local }'),
+);
+
+export const settingsSchema = section({
+  hosts: list(host).default([]),
+  storage: storage.default({ type: 'local' }),
+  workspaces: section({ localRoots: list(text).default([]) }).default({ localRoots: [] }),
+  mcp: section({ allowedOrigins: list(httpUrl).default([]) }).default({ allowedOrigins: [] }),
+  limits: section({
+    requestsPerMinute: wholeNumber(1, 1e9).optional(),
+    receiptsPerRun: wholeNumber(1, 1e9).optional(),
+    inlineBytes: wholeNumber(KIB, DEFAULT_LIMITS.inlineBytes).optional(),
+    smallCaptureBytes: wholeNumber(0, 8 * MIB).optional(),
+  }).default({}),
+});
+
+export type SettingsFile = z.output<typeof settingsSchema>;
+export type HostFile = SettingsFile['hosts'][number];

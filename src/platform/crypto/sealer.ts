@@ -1,0 +1,32 @@
+import { createHmac, type KeyObject } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { decrypt, encrypt } from './aead.js';
+import { Keyring } from './keyring.js';
+
+/** Says what a value is and whose, such as `['receipt', runId, callId]`. */
+export type SealContext = readonly string[];
+
+/** Keeps content unreadable at rest: sealed where it is needed again, digested where it is only compared. */
+@Injectable()
+export class Sealer {
+  private readonly sealingKey: KeyObject;
+  private readonly digestKey: KeyObject;
+
+  constructor(keyring: Keyring) {
+    this.sealingKey = keyring.subkey('sealing');
+    this.digestKey = keyring.subkey('digests');
+  }
+
+  seal(text: string, context: SealContext): Buffer {
+    return encrypt(this.sealingKey, Buffer.from(text), JSON.stringify(context));
+  }
+
+  open(sealed: Buffer, context: SealContext): string {
+    return decrypt(this.sealingKey, sealed, JSON.stringify(context)).toString();
+  }
+
+  /** Keyed, so that a short secret cannot be guessed from its digest. 64 hex digits. */
+  digest(text: string, context: SealContext): string {
+    return createHmac('sha256', this.digestKey).update(JSON.stringify(context)).update(text).digest('hex');
+  }
+}

@@ -1,0 +1,39 @@
+import { DataSource, type DataSourceOptions, MigrationExecutor } from 'typeorm';
+import { MIGRATIONS } from '../../../migrations/index.js';
+import { StartError } from '../../../config/index.js';
+
+/** Connects and brings the schema up to date. */
+export async function connect(options: DataSourceOptions): Promise<DataSource> {
+  const dataSource = new DataSource(options);
+  try {
+    await dataSource.initialize();
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new StartError(
+      `DATABASE_URL: cannot connect (${message || code}). Start PostgreSQL, or correct the address.`,
+    );
+  }
+  try {
+    await migrate(dataSource);
+    return dataSource;
+  } catch (error) {
+    await dataSource.destroy();
+    if (error instanceof StartError) throw error;
+    throw new StartError(
+      `DATABASE_URL: cannot migrate (${(error as Error).message}). Use a database of Hatchway's own, which its user owns.`,
+    );
+  }
+}
+
+/** One transaction under one lock: of several processes that start together, the first does the work. */
+async function migrate(dataSource: DataSource): Promise<void> {
+  await dataSource.transaction(async (manager) => {
+    await manager.query(`SELECT pg_advisory_xact_lock(hashtextextended('hatchway migrations', 0))`);
+    const executor = new MigrationExecutor(dataSource, manager.queryRunner);
+    await executor.executePendingMigrations();
+    const known = new Set(MIGRATIONS.map(({ name }) => name));
+    if ((await executor.getExecutedMigrations()).some(({ name }) => !known.has(name))) {
+      throw new StartError('DATABASE_URL: a newer Hatchway has migrated this database. Upgrade this one.');
+    }
+  });
+}

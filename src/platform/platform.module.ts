@@ -1,0 +1,54 @@
+import { Global, Inject, Logger, Module, type NestModule, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import type { FastifyInstance } from 'fastify';
+import { DATA_SOURCE, SETTINGS, type Settings, StartError } from '../../config/index.js';
+import { AuditLog } from './audit/audit-log.js';
+import { AuditRecord } from './audit/audit-record.entity.js';
+import { AuditController } from './audit/audit.controller.js';
+import { Clock } from './clock.js';
+import { Keyring } from './crypto/keyring.js';
+import { Sealer } from './crypto/sealer.js';
+import { Database } from './database/database.js';
+import { DatabaseModule } from './database/database.module.js';
+import { AdminTokenGuard } from './http/admin-token.js';
+import { deferBodies } from './http/defer-bodies.js';
+import { HealthController } from './http/health.controller.js';
+import { Metrics } from './metrics.js';
+import { Shutdown } from './shutdown.js';
+
+const services = [AdminTokenGuard, AuditLog, Clock, Metrics, Sealer, Shutdown];
+
+@Global()
+@Module({
+  imports: [DatabaseModule, TypeOrmModule.forFeature([AuditRecord], DATA_SOURCE)],
+  controllers: [HealthController, AuditController],
+  providers: [
+    ...services,
+    {
+      provide: Keyring,
+      inject: [Database, SETTINGS],
+      useFactory: (database: Database, settings: Settings) => Keyring.open(database, settings),
+    },
+  ],
+  exports: [...services, DatabaseModule, Keyring],
+})
+export class PlatformModule implements NestModule, OnModuleInit {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly adapterHost: HttpAdapterHost,
+  ) {}
+
+  /** The one hook that Nest calls with the HTTP server in place and no route registered yet. */
+  configure(): void {
+    const { httpAdapter } = this.adapterHost;
+    if (httpAdapter.getType() !== 'fastify') {
+      throw new StartError('HatchwayModule needs Fastify. Create the application with a FastifyAdapter.');
+    }
+    deferBodies(httpAdapter.getInstance<FastifyInstance>());
+  }
+
+  onModuleInit(): void {
+    for (const warning of this.settings.warnings) new Logger('Settings').warn(warning);
+  }
+}
