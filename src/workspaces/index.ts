@@ -1,1 +1,12 @@
+export { digestOf, type FileDigest, isSameDigest } from './file-digest.js';
+export { destinationConflict, type FaultReason, WorkspaceFault } from './workspace-fault.js';
+export { formatPath, parsePath, pathDenied, type WorkspacePath } from './workspace-path.js';
+export {
+  type Occupant,
+  type OpenWorkspace,
+  type WorkspaceBinding,
+  type WorkspaceType,
+  WorkspaceTypeProvider,
+} from './workspace-type.js';
 export { WorkspacesModule } from './workspaces.module.js';
+export { type InstallOutcome, Workspaces } from './workspaces.service.js';

@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import { isStorableText, Problem, quoted } from '../platform/index.js';
+
+/** A file below a workspace's root. No name in it is empty, `.` or `..`, or holds a slash. */
+export interface WorkspacePath {
+  folders: readonly string[];
+  name: string;
+}
+
+const MAX_PATH_BYTES = 4096;
+const MAX_NAME_BYTES = 255;
+// macOS ignores letter case, and on HFS+ these code points too.
+const IGNORED_IN_NAMES = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
+
+export function pathDenied(path: string, reason: string): Problem {
+  return new Problem(400, 'path_denied', `The path ${quoted(path)} ${reason}.`);
+}
+
+/** Refuses what is wrong with a path as text. Symlinks are refused later, as each name is opened. */
+export function parsePath(path: string): WorkspacePath {
+  const names = path.split('/').filter((name) => name !== '' && name !== '.');
+  const fault = faultOf(path, names);
+  if (fault) throw pathDenied(path, fault);
+  return { folders: names.slice(0, -1), name: names.at(-1)! };
+}
+
+export function formatPath({ folders, name }: WorkspacePath): string {
+  return [...folders, name].join('/');
+}
+
+/** A name that nobody can foresee, and so nobody can have put a symlink at. */
+export function stagingPathIn(folders: readonly string[]): WorkspacePath {
+  return { folders, name: `.hatchway-${randomUUID()}.part` };
+}
+
+function faultOf(path: string, names: string[]): string | undefined {
+  if (!isStorableText(path)) return 'holds a NUL or a lone surrogate. Leave that character out';
+  if (/^([/\\]|[a-z]:[/\\])/i.test(path)) {
+    return 'is absolute. Send it relative to the workspace root, such as "data/report.json"';
+  }
+  if (path.split(/[/\\]/).includes('..'))
+    return 'holds "..". Send a path that stays below the workspace root';
+  if (/(^|\/)\.?$/.test(path)) return 'names no file. End it with a file name';
+  if (names.some((name) => name.replace(IGNORED_IN_NAMES, '').toLowerCase() === '.git')) {
+    return 'leads into .git, which is closed to tools. Use a file elsewhere in the workspace';
+  }
+  if (
+    Buffer.byteLength(path) > MAX_PATH_BYTES ||
+    names.some((name) => Buffer.byteLength(name) > MAX_NAME_BYTES)
+  ) {
+    return `is too long. Keep each name within ${MAX_NAME_BYTES} bytes and the whole within ${MAX_PATH_BYTES}`;
+  }
+  return undefined;
+}
