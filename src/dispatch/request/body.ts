@@ -1,0 +1,133 @@
+import { MAX_NESTING } from '../../../config/index.js';
+import type { BodyVariant, Operation } from '../../catalog/index.js';
+import {
+  invalidArguments,
+  isJsonObject,
+  type JsonObject,
+  JsonTooDeepError,
+  parseJson,
+  quoted,
+  stringifyJson,
+} from '../../platform/index.js';
+import { bodyRequired, needsBody } from './body-description.js';
+import { namedVariant, variantForBody, variantForFiles } from './body-type.js';
+import { formText } from './form.js';
+import { bodyBudget, type ByteBudget, checkNesting } from './limits.js';
+import { essence, kindOf } from './media-type.js';
+import { fieldParts } from './multipart.js';
+import type { BodyPlan, RequestArguments, RequestContext } from './request-plan.js';
+import { shapeOf } from './shape.js';
+import { isBlank, isStructured, scalarText, wellFormed } from './text.js';
+
+const NO_BODY: BodyPlan = { kind: 'none' };
+const OTHER_CHARSET = /;\s*charset="?(?!"?utf-?8)/i;
+
+export function planBody(
+  operation: Operation,
+  args: RequestArguments,
+  limits: RequestContext['limits'],
+): BodyPlan {
+  const body = isBlank(args.body) ? undefined : args.body;
+  const fileCount = args.files?.length ?? 0;
+  if (operation.method === 'GET' || operation.method === 'HEAD') {
+    const isEmpty = body === undefined || (isJsonObject(body) && Object.keys(body).length === 0);
+    if (isEmpty && fileCount === 0) return NO_BODY;
+    throw invalidArguments(
+      `A ${operation.method} takes no "body" and no "files". Send its parameters in "query".`,
+    );
+  }
+  if (body === undefined && fileCount === 0) {
+    if (needsBody(operation)) throw bodyRequired(operation, args);
+    return NO_BODY;
+  }
+
+  checkNesting(body, 'body');
+  const named = args.contentType ? namedVariant(operation, args.contentType) : undefined;
+  const variant = named ?? (fileCount > 0 ? variantForFiles(operation) : variantForBody(operation, body));
+  if (Array.isArray(variant)) return planFile(variant, fileCount, body);
+  if (kindOf(variant.mediaType) === 'multipart') {
+    const value = asFields(body ?? {}, variant);
+    const fields = fieldParts(operation, variant, value, bodyBudget(limits));
+    return { kind: 'multipart', contentType: essence(variant.mediaType), fields, value };
+  }
+  if (fileCount > 0) return planFile([variant.mediaType], fileCount, body);
+
+  const { text, value } = asText(operation, variant, body, bodyBudget(limits));
+  const bytes = Buffer.byteLength(text);
+  bodyBudget(limits).spend(bytes);
+  if (bytes !== text.length && OTHER_CHARSET.test(variant.mediaType)) {
+    throw invalidArguments(
+      `"body" is sent as UTF-8. Set "contentType" to ${quoted(`${essence(variant.mediaType)}; charset=utf-8`)}, or upload the encoded text with "files".`,
+    );
+  }
+  return { kind: 'text', contentType: variant.mediaType, text, value };
+}
+
+function planFile(mediaTypes: string[], fileCount: number, body: unknown): BodyPlan {
+  if (fileCount === 1 && body === undefined) return { kind: 'file', mediaTypes };
+  throw invalidArguments(
+    `As ${quoted(mediaTypes[0]!)}, one file is the whole request. Send one entry in "files" and no "body", ` +
+      'or set "contentType" to "multipart/form-data".',
+  );
+}
+
+function asText(
+  operation: Operation,
+  variant: BodyVariant,
+  body: unknown,
+  budget: ByteBudget,
+): { text: string; value: unknown } {
+  const kind = kindOf(variant.mediaType);
+  if (kind === 'json') {
+    const value = typeof body === 'string' ? jsonIn(body, shapeOf(operation, variant.schema).types) : body;
+    return { text: stringifyJson(value), value };
+  }
+  if (kind === 'form') {
+    const isEncoded = typeof body === 'string' && /^[\w%][^\s=]*=\S*$/.test(body);
+    if (isEncoded) return { text: wellFormed(body), value: body };
+    const value = asFields(body, variant);
+    return { text: formText(operation, variant, value, budget), value };
+  }
+  return { text: rawText(body, essence(variant.mediaType)), value: body };
+}
+
+/** What a string stands for in a JSON body: the value it spells, unless a string is what is wanted. */
+function jsonIn(text: string, types: ReadonlySet<string>): unknown {
+  const looksStructured = /^\s*[[{]/.test(text);
+  const takesString = types.size === 0 || types.has('string');
+  const takesStructure = types.size === 0 || types.has('object') || types.has('array');
+  return takesString && !(looksStructured && takesStructure) ? text : parseBody(text);
+}
+
+function asFields(body: unknown, { mediaType }: BodyVariant): JsonObject {
+  const value = typeof body === 'string' ? parseBody(body) : body;
+  if (isJsonObject(value)) return value;
+  throw invalidArguments(`As ${quoted(mediaType)}, "body" is a set of fields. Send it as an object.`);
+}
+
+function parseBody(text: string): unknown {
+  try {
+    return parseJson(text, MAX_NESTING);
+  } catch (error) {
+    throw invalidArguments(
+      error instanceof JsonTooDeepError
+        ? `"body" is nested more than ${MAX_NESTING} levels deep. Flatten it.`
+        : '"body" is a string that is not valid JSON. Send the object itself, or set "contentType" to a text type.',
+    );
+  }
+}
+
+function rawText(body: unknown, mediaType: string): string {
+  if (!isStructured(body)) return wellFormed(scalarText(body));
+  // JSON is YAML too.
+  if (/[/+-]yaml$/.test(mediaType)) return stringifyJson(body);
+  if (/[/-](ndjson|jsonl)$/.test(mediaType)) {
+    return [body]
+      .flat()
+      .map((line) => `${stringifyJson(line)}\n`)
+      .join('');
+  }
+  throw invalidArguments(
+    `As ${quoted(mediaType)}, "body" is sent as it is. Send it as a string, upload it with "files", or set another "contentType".`,
+  );
+}

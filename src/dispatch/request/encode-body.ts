@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import type { Limits } from '../../../config/index.js';
+import { canonicalJson } from '../../platform/index.js';
+import { bodyBudget } from './limits.js';
+import { covers, essence, isConcrete } from './media-type.js';
+import { DEFAULT_FILE_FIELD, joinParts, mediaTypeOf } from './multipart.js';
+import type { BodyPlan, EncodedBody, UploadFile } from './request-plan.js';
+
+/** The bytes to send, once the files of a planned body have been read. */
+export function encodeBody(
+  plan: BodyPlan,
+  files: readonly UploadFile[],
+  limits: Pick<Limits, 'requestBytes'>,
+): EncodedBody | undefined {
+  if (plan.kind === 'none') return undefined;
+  if (plan.kind === 'text') {
+    const { text, contentType, value } = plan;
+    return { bytes: Buffer.from(text), contentType, fingerprint: hash([essence(contentType), value]) };
+  }
+
+  // A file's own framing is free, so that a file of exactly the limit can be sent.
+  const budget = bodyBudget(limits);
+  for (const { bytes } of files) budget.spend(bytes.length);
+  if (plan.kind === 'file') {
+    const file = files[0]!;
+    return {
+      bytes: file.bytes,
+      contentType: rawType(plan.mediaTypes, file),
+      fingerprint: hash([], file.bytes),
+    };
+  }
+
+  for (const field of plan.fields) budget.spend(Buffer.byteLength(field));
+  const { bytes, boundary } = joinParts(plan.fields, files);
+  const fileHashes = files.map((file) => hash([file.field || DEFAULT_FILE_FIELD, file.name], file.bytes));
+  return {
+    bytes,
+    contentType: `${plan.contentType}; boundary=${boundary}`,
+    fingerprint: hash([plan.contentType, plan.value, fileHashes.sort()]),
+  };
+}
+
+/** The declared type that is the file's own, else the file's if a range allows it, else the first declared. */
+function rawType(declared: string[], file: UploadFile): string {
+  const own = mediaTypeOf(file);
+  const match = declared.find((mediaType) => covers(mediaType, own)) ?? declared.find(isConcrete);
+  return match !== undefined && isConcrete(match) ? match : own;
+}
+
+function hash(description: unknown[], bytes: Buffer | string = ''): string {
+  return createHash('sha256').update(canonicalJson(description)).update(bytes).digest('hex');
+}

@@ -1,0 +1,80 @@
+import { randomBytes } from 'node:crypto';
+import type { Operation } from '../../catalog/index.js';
+import { type JsonObject, stringifyJson } from '../../platform/index.js';
+import { encodingOf, type FormDeclaration, styleOf } from './form.js';
+import type { ByteBudget } from './limits.js';
+import { BINARY_TYPE, isConcrete, JSON_TYPE, kindOf } from './media-type.js';
+import type { UploadFile } from './request-plan.js';
+import { shapeOf } from './shape.js';
+import { writePairs } from './styles.js';
+import { escapeAscii, isStructured, scalarText, wellFormed } from './text.js';
+
+export const DEFAULT_FILE_FIELD = 'file';
+
+/** Each field as a whole part, headers included. */
+export function fieldParts(
+  operation: Operation,
+  form: FormDeclaration,
+  fields: JsonObject,
+  budget: ByteBudget,
+): string[] {
+  const parts: string[] = [];
+  const add = (head: string, text: string): void => {
+    const part = wellFormed(head) + wellFormed(text);
+    budget.spend(Buffer.byteLength(part));
+    parts.push(part);
+  };
+  const { properties } = shapeOf(operation, form.schema);
+
+  for (const [name, value] of Object.entries(fields)) {
+    const encoding = encodingOf(form, name);
+    const style = styleOf(encoding);
+    const type = encoding.contentType && isConcrete(encoding.contentType) ? encoding.contentType : undefined;
+    if (style && isStructured(value)) {
+      writePairs(name, value, style, (key, pieces, delimiter) => add(partHead(key), pieces.join(delimiter)));
+    } else if (
+      typeof value === 'string' &&
+      operation.resolve(properties.get(name) ?? {}).format === 'binary'
+    ) {
+      // Servers take a part for a file only if it has a file name.
+      add(partHead(name, type ?? BINARY_TYPE, name), value);
+    } else {
+      const isOneJsonPart = type !== undefined && kindOf(type) === 'json';
+      for (const item of Array.isArray(value) && !isOneJsonPart ? value : [value]) {
+        if (isStructured(item)) add(partHead(name, isOneJsonPart ? type : JSON_TYPE), stringifyJson(item));
+        else add(partHead(name, type), scalarText(item));
+      }
+    }
+  }
+  return parts;
+}
+
+/** Fields go first: hosts such as Box must have read them by the time a file begins. */
+export function joinParts(
+  fields: string[],
+  files: readonly UploadFile[],
+): { bytes: Buffer; boundary: string } {
+  const boundary = randomBytes(18).toString('hex');
+  const chunks: Buffer[] = [Buffer.from(fields.map((part) => `--${boundary}\r\n${part}\r\n`).join(''))];
+  for (const file of files) {
+    const head = partHead(file.field || DEFAULT_FILE_FIELD, mediaTypeOf(file), file.name);
+    chunks.push(Buffer.from(`--${boundary}\r\n${head}`), file.bytes, Buffer.from('\r\n'));
+  }
+  chunks.push(Buffer.from(`--${boundary}--\r\n`));
+  return { bytes: Buffer.concat(chunks), boundary };
+}
+
+export function mediaTypeOf({ contentType }: UploadFile): string {
+  return isConcrete(contentType) ? contentType : BINARY_TYPE;
+}
+
+function partHead(field: string, contentType?: string, fileName?: string): string {
+  const file = fileName === undefined ? '' : `; filename=${quotedName(fileName)}`;
+  const type = contentType === undefined ? '' : `Content-Type: ${contentType}\r\n`;
+  return `Content-Disposition: form-data; name=${quotedName(field)}${file}\r\n${type}\r\n`;
+}
+
+/** Escaped as browsers do, and the backslash too, which some parsers take to escape the closing quote. */
+function quotedName(name: string): string {
+  return `"${name.replace(/["\\\p{Cc}]/gu, escapeAscii)}"`;
+}

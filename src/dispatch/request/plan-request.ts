@@ -1,0 +1,25 @@
+import type { Operation } from '../../catalog/index.js';
+import { planBody } from './body.js';
+import { buildHeaders } from './headers.js';
+import { urlBudget } from './limits.js';
+import { buildPath } from './path.js';
+import { buildQuery } from './query.js';
+import type { RequestArguments, RequestContext, RequestPlan } from './request-plan.js';
+
+/** Turns a call's arguments into a request, or throws every refusal that needs no file to be read. */
+export function planRequest(
+  operation: Operation,
+  args: RequestArguments,
+  context: RequestContext,
+): RequestPlan {
+  const budget = urlBudget(context.limits);
+  budget.spend(operation.baseUrl.length);
+  const { path, fixedQuery, pathValues } = buildPath(operation, args.pathParams ?? {}, context, budget);
+  const query = buildQuery(operation, args.query ?? {}, { host: context.host, fixedQuery, budget });
+  return {
+    url: operation.baseUrl + path + query,
+    pathValues,
+    body: planBody(operation, args, context.limits),
+    headers: buildHeaders(operation, args.headerParams ?? {}, context),
+  };
+}

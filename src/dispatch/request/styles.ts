@@ -1,0 +1,88 @@
+import { invalidArguments, isJsonObject, quoted } from '../../platform/index.js';
+import { isStructured, scalarText } from './text.js';
+
+export interface Style {
+  style: string;
+  explode: boolean;
+}
+
+/** Takes one name, and the pieces of its value with what goes between them, none of it encoded yet. */
+export type PairWriter = (name: string, pieces: string[], delimiter?: string) => void;
+
+const DELIMITERS = new Map([
+  ['spaceDelimited', ' '],
+  ['pipeDelimited', '|'],
+  ['tabDelimited', '\t'],
+]);
+
+/** The styles of paths and headers: `simple`, `label` and `matrix`. */
+export function expand(
+  name: string,
+  value: unknown,
+  { style, explode }: Style,
+  encode: (text: string) => string,
+): string {
+  const prefix = style === 'label' ? '.' : style === 'matrix' ? `;${encode(name)}=` : '';
+  if (!explode) return prefix + piecesOf(name, value).map(encode).join(encodedDelimiter(style, encode));
+  if (!isJsonObject(value))
+    return (
+      prefix +
+      piecesOf(name, value)
+        .map(encode)
+        .join(prefix || ',')
+    );
+  const lead = style === 'matrix' ? ';' : prefix;
+  const members = Object.entries(value).map(
+    ([key, member]) => `${encode(key)}=${encode(flat(name, member))}`,
+  );
+  return lead + members.join(lead || ',');
+}
+
+/** The styles of queries and forms: `form`, the delimited ones and `deepObject`. */
+export function writePairs(name: string, value: unknown, { style, explode }: Style, write: PairWriter): void {
+  if (style === 'deepObject') return writeBracketed(name, value, write);
+  if (!isStructured(value)) return write(name, [scalarText(value)]);
+  if (!explode) {
+    const pieces = piecesOf(name, value);
+    if (pieces.length > 0) write(name, pieces, DELIMITERS.get(style) ?? ',');
+  } else if (Array.isArray(value)) {
+    for (const item of value) write(name, [flat(name, item)]);
+  } else {
+    for (const [key, member] of Object.entries(value)) {
+      if (Array.isArray(member)) for (const item of member) write(key, [flat(name, item)]);
+      else if (member !== null) write(key, [flat(name, member)]);
+    }
+  }
+}
+
+/** `a[b][]=1`, as Stripe, Rails, PHP and `qs` read it. An empty value is how they clear a field. */
+export function writeBracketed(name: string, value: unknown, write: PairWriter): void {
+  if (!isStructured(value)) return write(name, [scalarText(value)]);
+  const members = Object.entries(value);
+  if (members.length === 0) return write(name, ['']);
+  const isPlainList = Array.isArray(value) && !value.some(isStructured);
+  for (const [key, member] of members) writeBracketed(`${name}[${isPlainList ? '' : key}]`, member, write);
+}
+
+/** The scalars of a value: itself, its items, or its keys and values in turn. */
+export function piecesOf(name: string, value: unknown): string[] {
+  const pieces: unknown[] = isJsonObject(value) ? Object.entries(value).flat() : [value].flat();
+  return pieces.map((piece) => flat(name, piece));
+}
+
+/** A comma stays as it is, which is what tells it from one inside a piece. */
+export function joinEncoded(pieces: string[], delimiter: string, encode: (text: string) => string): string {
+  return pieces.map(encode).join(delimiter === ',' ? delimiter : encode(delimiter));
+}
+
+function encodedDelimiter(style: string, encode: (text: string) => string): string {
+  const delimiter = DELIMITERS.get(style);
+  return delimiter === undefined ? ',' : encode(delimiter);
+}
+
+function flat(name: string, value: unknown): string {
+  if (!isStructured(value)) return scalarText(value);
+  throw invalidArguments(
+    `${quoted(name)} cannot hold nested arrays or objects. Send only strings, numbers and booleans in it.`,
+  );
+}
