@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { HostsModule } from '../hosts/index.js';
+import { Catalog } from './catalog.service.js';
 
-@Module({})
+@Module({ imports: [HostsModule], providers: [Catalog], exports: [Catalog] })
 export class CatalogModule {}

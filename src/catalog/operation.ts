@@ -58,6 +58,33 @@ export interface OperationRules {
   headerParams: readonly string[];
 }
 
+export interface ResponseSummary {
+  /** A code, a range such as `4XX`, or `default`. */
+  status: string;
+  description: string;
+  /** Only for a success. */
+  schema?: Schema;
+}
+
+/** What search reads and shows. None of it changes how a call is sent. */
+export interface OperationDocs {
+  description: string;
+  tags: string[];
+  /** The document's own `operationId`. */
+  name?: string;
+  deprecated: boolean;
+  responses: ResponseSummary[];
+  /** What the document, the adapter or a rule says about who may call it. */
+  authorization?: string;
+  note?: string;
+  /** Other ways to say what it does, from the host's reference. */
+  phrases: string[];
+  /** Paragraphs of the host's reference. */
+  guide: string[];
+  /** Arguments for `call_api`, from the host's reference. */
+  examples: unknown[];
+}
+
 export interface Operation {
   /** The method, a space and the key under `paths`. */
   id: string;
@@ -67,7 +94,7 @@ export interface Operation {
   method: string;
   /** The key under `paths`, which may end in `#fragment` or `?fixed=query`. */
   path: string;
-  /** Origin and base path, with no trailing slash. */
+  /** Origin and base path, with no trailing slash. Empty when neither settings nor document give one. */
   baseUrl: string;
   isWrite: boolean;
   summary: string;
@@ -77,6 +104,7 @@ export interface Operation {
   /** The media types that its successful responses declare. */
   responseMediaTypes: string[];
   rules: OperationRules;
+  docs: OperationDocs;
   /** Follows `$ref`s to the schema that they stand for; a dangling one gives `{}`. */
   resolve(schema: Schema): Schema;
 }

@@ -1,0 +1,97 @@
+import { type Rule, StartError } from '../../config/index.js';
+import type { Host } from '../hosts/index.js';
+import { loadDocument } from './documents/load-document.js';
+import { type DocumentLimits, readText } from './documents/read-text.js';
+import { OperationReader } from './openapi/operation-reader.js';
+import { faultOfPath, readPaths } from './openapi/read-paths.js';
+import { BrokenOperation } from './openapi/values.js';
+import type { Operation } from './operation.js';
+import { applyReference } from './reference.js';
+import { Routes, shapeOf } from './routes.js';
+import { RuleBook, splitId } from './rules.js';
+
+/** One host's operations, with its rules and reference applied. */
+export interface HostCatalog {
+  host: Host;
+  /** In the document's order, denied ones included. */
+  operations: Operation[];
+  byId: ReadonlyMap<string, Operation>;
+  routes: Routes;
+  /** Faults in the document. */
+  warnings: string[];
+  /** Faults in the operator's rules and reference. They fail `hatchway catalog check`. */
+  errors: string[];
+}
+
+/** Throws a `StartError` when the document or the reference cannot be read at all. */
+export async function loadHostCatalog(host: Host, limits: DocumentLimits): Promise<HostCatalog> {
+  const source = host.openapi ?? (() => host.adapter.document!(host));
+  const document = await inSetting(host, 'openapi', loadDocument(source, limits));
+  const reader = new OperationReader(document, host);
+  const { operations, broken, warnings } = readPaths(document, reader);
+  const errors: string[] = [];
+  const adapterRules = host.adapter.rules ?? [];
+
+  // Declared first, so that every rule reaches them wherever it stands in the list.
+  for (const rule of [...adapterRules, ...host.rules].filter(isDeclaration)) {
+    const [method, path] = splitId(rule.match);
+    const route = shapeOf(path).join('/');
+    const exists = operations.some(
+      (known) => known.method === method && shapeOf(known.path).join('/') === route,
+    );
+    if (!exists) operations.push(reader.read(method, path));
+  }
+
+  const book = new RuleBook([...operations, ...broken], document.references);
+  for (const rule of adapterRules) book.apply(rule);
+  for (const [index, rule] of host.rules.entries()) {
+    const where = `rules[${index}] ("${rule.match}")`;
+    try {
+      const fault = faultOfRule(rule, book.apply(rule));
+      if (fault) errors.push(`${where} ${fault}.`);
+    } catch (error) {
+      if (!(error instanceof BrokenOperation)) throw error;
+      throw new StartError(`host "${host.name}": ${where}: ${error.message}. Correct the rule.`);
+    }
+  }
+
+  const byId = new Map(operations.map((operation) => [operation.id, operation]));
+  const routes = new Routes([...operations, ...broken]);
+  const lookUp = (method: string, path: string): Operation[] => {
+    const exact = byId.get(`${method} ${path}`);
+    return exact ? [exact] : routes.match(method, path);
+  };
+  applyReference(host.adapter.reference ?? '', lookUp);
+  if (host.reference) {
+    const markdown = await inSetting(host, 'reference', readText(host.reference, limits));
+    for (const fault of applyReference(markdown, lookUp)) errors.push(`${host.reference}: ${fault}.`);
+  }
+  if (operations.length === 0) warnings.push('The document has no operations under "paths".');
+  return { host, operations, byId, routes, warnings, errors };
+}
+
+/** A rule that spells out one protocol route declares it without having to say so. */
+function isDeclaration({ match, declare, protocol }: Rule): boolean {
+  return (declare ?? Boolean(protocol)) && !match.includes('*') && !faultOfPath(splitId(match)[1]);
+}
+
+function faultOfRule({ declare, taskParam }: Rule, matched: Operation[]): string | undefined {
+  if (matched.length === 0) {
+    return declare
+      ? 'cannot declare an operation. Give one method and one path, with {name} for a parameter'
+      : 'matches no operation. Correct it, or add "declare: true" for a route that the document lacks';
+  }
+  const lacking = matched.find(
+    ({ isWrite, path }) => taskParam && isWrite && !path.includes(`{${taskParam}}`),
+  );
+  return lacking && `has taskParam "${taskParam}", which is not a path parameter of ${lacking.id}`;
+}
+
+async function inSetting<T>(host: Host, key: string, loading: Promise<T>): Promise<T> {
+  try {
+    return await loading;
+  } catch (error) {
+    if (!(error instanceof StartError)) throw error;
+    throw new StartError(`host "${host.name}": ${key}: ${error.message}`, { cause: error.cause });
+  }
+}

@@ -1,0 +1,145 @@
+import type { Host } from '../../hosts/index.js';
+import { isJsonObject, type JsonObject } from '../../platform/index.js';
+import type { ApiDocument } from '../documents/load-document.js';
+import type { Operation, ResponseSummary, Schema } from '../operation.js';
+import { inferRules } from './inferred-rules.js';
+import { asSchema, readParameter, readRequestBody, settleParameters } from './inputs.js';
+import {
+  isBodyParameter,
+  swaggerServers,
+  upgradeBody,
+  upgradeParameter,
+  upgradeResponse,
+} from './swagger.js';
+import { asFlag, asList, asObject, asText, asTexts, BrokenOperation } from './values.js';
+
+const READ_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'QUERY']);
+
+/** Turns one document's operation objects into {@link Operation}s. */
+export class OperationReader {
+  constructor(
+    private readonly document: ApiDocument,
+    private readonly host: Pick<Host, 'name' | 'baseUrl' | 'adapter'>,
+  ) {}
+
+  /** Throws {@link BrokenOperation} for one that no call could be built from. */
+  read(method: string, path: string, node: unknown = {}, pathItem: JsonObject = {}): Operation {
+    const { references } = this.document;
+    if (!isJsonObject(node)) throw new BrokenOperation('it is not a mapping');
+    const source = references.resolve(node);
+    const { responses, responseMediaTypes } = this.responsesOf(source);
+    const operation: Omit<Operation, 'rules'> = {
+      id: `${method} ${path}`,
+      host: this.host.name,
+      method,
+      path,
+      baseUrl: this.host.baseUrl ?? this.serverOf(source, pathItem),
+      isWrite: !READ_METHODS.has(method),
+      summary: asText(source.summary) ?? asText(pathItem.summary) ?? '',
+      ...this.inputsOf(source, pathItem, path),
+      responseMediaTypes,
+      docs: {
+        description: asText(source.description) ?? asText(pathItem.description) ?? '',
+        tags: asTexts(source.tags),
+        name: asText(source.operationId),
+        deprecated: asFlag(source.deprecated) ?? false,
+        responses,
+        authorization: this.host.adapter.authorization?.(source) ?? this.securityOf(source),
+        phrases: [],
+        guide: [],
+        examples: [],
+      },
+      resolve: references.resolve,
+    };
+    return Object.assign(operation, { rules: inferRules(operation) });
+  }
+
+  private inputsOf(
+    source: JsonObject,
+    pathItem: JsonObject,
+    path: string,
+  ): Pick<Operation, 'parameters' | 'requestBody'> {
+    const { references, isSwagger, root } = this.document;
+    let nodes = [...this.parameterNodes(pathItem), ...this.parameterNodes(source)];
+    let body = source.requestBody;
+    if (isSwagger) {
+      body = upgradeBody(nodes.filter(isBodyParameter), asTexts(source.consumes ?? root.consumes)) ?? body;
+      nodes = nodes.filter((node) => !isBodyParameter(node)).map(upgradeParameter);
+    }
+    const declared = nodes.map((node) => readParameter(node, references));
+    return {
+      parameters: settleParameters(declared, path, references),
+      requestBody: readRequestBody(body, references),
+    };
+  }
+
+  /** One behind a broken reference is passed over; that reference has a warning of its own. */
+  private parameterNodes({ parameters }: JsonObject): JsonObject[] {
+    if (!Array.isArray(parameters ?? [])) throw new BrokenOperation('"parameters" is not a list');
+    return asList(parameters).flatMap((node) => {
+      if (!isJsonObject(node)) throw new BrokenOperation('a parameter is not a mapping');
+      const parameter = this.document.references.resolve(node);
+      return node.$ref !== undefined && parameter.in === undefined ? [] : [parameter];
+    });
+  }
+
+  private responsesOf(source: JsonObject): { responses: ResponseSummary[]; responseMediaTypes: string[] } {
+    const { references, isSwagger, root } = this.document;
+    const declared = Object.entries(asObject(source.responses)).filter(
+      ([status]) => !status.startsWith('x-'),
+    );
+    const hasSuccess = declared.some(([status]) => status.startsWith('2'));
+    const mediaTypes = new Set<string>();
+    const responses = declared.map(([status, node]): ResponseSummary => {
+      let response = references.resolve(node);
+      const description = asText(response.summary) ?? asText(response.description) ?? '';
+      if (hasSuccess ? !status.startsWith('2') : status !== 'default') return { status, description };
+      if (isSwagger) response = upgradeResponse(response, asTexts(source.produces ?? root.produces));
+      const schemas = new Set<Schema>();
+      for (const [type, media] of Object.entries(asObject(response.content))) {
+        mediaTypes.add(type);
+        const schema = asSchema(references.resolve(media).schema);
+        if (schema) schemas.add(schema);
+      }
+      return { status, description, schema: schemas.size > 1 ? { anyOf: [...schemas] } : [...schemas][0] };
+    });
+    return { responses, responseMediaTypes: [...mediaTypes] };
+  }
+
+  private serverOf(source: JsonObject, pathItem: JsonObject): string {
+    const { root, isSwagger, url } = this.document;
+    const levels = isSwagger ? [swaggerServers(root, url)] : [root.servers, pathItem.servers, source.servers];
+    let base = url && new URL('/', url).href;
+    for (const [level, servers] of levels.entries()) {
+      const { url: template, variables } = asObject(asList(servers)[0]);
+      const address = asText(template)?.replace(
+        /\{([^{}]*)\}/g,
+        (whole, name: string) => defaultOf(asObject(variables)[name]) ?? whole,
+      );
+      if (address === undefined) continue;
+      const from = level === 0 ? url : base;
+      base = !address.includes('{') && URL.canParse(address, from) ? new URL(address, from).href : undefined;
+    }
+    if (!base || !/^https?:/.test(base)) return '';
+    const { origin, pathname } = new URL(base);
+    return origin + pathname.replace(/\/$/, '');
+  }
+
+  private securityOf(source: JsonObject): string | undefined {
+    const security = source.security ?? this.document.root.security;
+    if (!Array.isArray(security)) return undefined;
+    const choices = security.map((requirement) =>
+      Object.entries(asObject(requirement))
+        .map(([scheme, scopes]) =>
+          asTexts(scopes).length > 0 ? `${scheme} (${asTexts(scopes).join(', ')})` : scheme,
+        )
+        .join(' and '),
+    );
+    return choices.map((choice) => choice || 'none').join(' or ') || 'none';
+  }
+}
+
+function defaultOf(variable: unknown): string | undefined {
+  const { default: value } = asObject(variable);
+  return value === '' ? value : asText(value);
+}
