@@ -1,11 +1,11 @@
-import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { StartError } from '../../../config/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { tooLarge } from './read-text.js';
 
 const MAX_DEPTH = 256;
 const YAML_OPTIONS = {
-  schema: CORE_SCHEMA.withTags(mergeTag),
+  schema: CORE_SCHEMA,
   maxDepth: MAX_DEPTH,
   maxTotalMergeKeys: 1_000_000,
 };
@@ -68,7 +68,7 @@ function parseIfJson(text: string): unknown {
 function parseYaml(text: string, name: string): unknown {
   let documents: unknown[];
   try {
-    documents = loadAll(text, YAML_OPTIONS).filter((document) => document !== null);
+    documents = loadAll(text, null, YAML_OPTIONS).filter((document) => document !== null);
   } catch (error) {
     const { reason = 'cannot be parsed', mark } = error instanceof YAMLException ? error : {};
     throw new StartError(
