@@ -1,0 +1,70 @@
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import type { Workspaces } from '../../src/workspaces/index.js';
+import { describeContract } from './contract.js';
+import { DAYTONA_KEY, type DaytonaStandIn, startDaytona } from './daytona-stand-in.js';
+import { createWorkspaces, folderIn, scratchFolder, tooLarge, tree } from './fixtures.js';
+import { requestIn } from './sshd.js';
+
+// Part of the SSH suite because its commands need python3.
+
+let daytona: DaytonaStandIn;
+beforeAll(async () => (daytona = await startDaytona()));
+afterAll(() => daytona.close());
+
+describeContract((root) => daytona.bind(root), { raceRounds: 15 });
+
+describe('a Daytona workspace', () => {
+  const root = scratchFolder();
+  let workspaces: Workspaces;
+
+  const read = async (fields: object) =>
+    workspaces.read(await workspaces.admit(daytona.bind(root, fields)), 'file', 9, tooLarge);
+
+  beforeAll(async () => (workspaces = await createWorkspaces()));
+  beforeEach(() => Object.assign(daytona, { commands: [], uploads: [], losesAnswers: false }));
+  afterAll(() => fs.rmSync(root, { recursive: true }));
+
+  test.each([
+    [{ apiKey: 'wrong' }, 422, 'key is missing or was refused'],
+    [{ sandboxId: 'gone' }, 422, 'no sandbox'],
+    [{ sandboxId: 'asleep' }, 503, 'not started'],
+    [{ sandboxId: null }, 400, '"sandboxId"'],
+    [{ sandboxId: '..' }, 400, '"sandboxId"'],
+    [{ apiKey: null }, 400, 'needs its own "apiKey"'],
+  ])('refuses %j', async (fields, status, detail) => {
+    await expect(read(fields)).rejects.toMatchObject({ status, detail: expect.stringContaining(detail) });
+    expect(daytona.commands).toEqual([]);
+  });
+
+  test('an admin sees no key', async () => {
+    const described = workspaces.describe(await workspaces.admit(daytona.bind(root)));
+    expect(described).toMatchObject({ type: 'daytona', root, sandboxId: 'box' });
+    expect(JSON.stringify(described)).not.toContain(DAYTONA_KEY);
+  });
+
+  test('a lost answer to publishing is unknown; commands are timed and hold no content', async () => {
+    folderIn(root, 'folder');
+    const binding = await workspaces.admit(daytona.bind(root));
+    const loseAnswers = async () => (daytona.losesAnswers = true);
+    expect(await workspaces.install(binding, 'folder/to', Buffer.from('private'), loseAnswers)).toBe(
+      'unknown',
+    );
+    expect(tree(root)).toEqual({ folder: { to: 'private' } });
+    expect(daytona.uploads.map((path) => dirname(path))).toEqual([root]);
+    expect(daytona.commands.map(({ timeout }) => timeout)).toEqual([30, 30, 30, 30]);
+    expect(new Set(daytona.commands.flatMap(({ command }) => Object.keys(requestIn(command))))).toEqual(
+      new Set(['step', 'root', 'folders', 'name', 'target', 'byteSize', 'sha256', 'upload']),
+    );
+  });
+
+  test('without the SDK the refusal says what to install', async () => {
+    jest.resetModules();
+    jest.doMock('@daytona/sdk', () => {
+      throw Object.assign(new Error('Cannot find package'), { code: 'ERR_MODULE_NOT_FOUND' });
+    });
+    await expect(read({})).rejects.toMatchObject({
+      detail: expect.stringContaining('npm install @daytona/sdk'),
+    });
+  });
+});
