@@ -55,6 +55,7 @@ export class Core1798200001000 implements MigrationInterface {
         status text NOT NULL DEFAULT 'active'
           CHECK (status IN ('active', 'stopped', 'succeeded', 'failed', 'yielded', 'deleted')),
         generation integer NOT NULL DEFAULT 1,
+        admitted_mode text NOT NULL,
         scope text NOT NULL CHECK (scope IN ('standard', 'skill_test')),
         hosts text[],
         api_tools boolean NOT NULL,

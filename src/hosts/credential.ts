@@ -20,3 +20,7 @@ export interface HostCredential {
   /** The values that must never come back to the model. */
   secrets: string[];
 }
+
+export function basicAuthorization(username: string, password: string): string {
+  return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+}

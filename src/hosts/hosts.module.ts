@@ -1,6 +1,14 @@
 import { Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
+import { Credentials } from './credentials.service.js';
 import { Hosts } from './hosts.service.js';
+import { HttpClient } from './http-client.js';
+import { OAuthTokens } from './oauth-tokens.js';
+import { RunJwts } from './run-jwts.js';
 
-@Module({ imports: [DiscoveryModule], providers: [Hosts], exports: [Hosts] })
+@Module({
+  imports: [DiscoveryModule],
+  providers: [Credentials, Hosts, HttpClient, OAuthTokens, RunJwts],
+  exports: [Credentials, Hosts, HttpClient, RunJwts],
+})
 export class HostsModule {}

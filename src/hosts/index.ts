@@ -5,3 +5,6 @@ export { Hosts } from './hosts.service.js';
 export { type HostResponse, TransportError } from './host-response.js';
 export { MASKED, SecretMask } from './secret-mask.js';
 export { HostsModule } from './hosts.module.js';
+export { Credentials } from './credentials.service.js';
+export { HttpClient } from './http-client.js';
+export { RunJwts } from './run-jwts.js';

@@ -1,6 +1,6 @@
 import type { WorkMode } from '../../config/index.js';
 import type { Caller } from '../hosts/index.js';
-import type { JsonObject } from '../platform/index.js';
+import { type JsonObject, Problem } from '../platform/index.js';
 
 export const RUN_KINDS = ['task', 'review', 'plugin'] as const;
 export type RunKind = (typeof RUN_KINDS)[number];
@@ -51,4 +51,8 @@ export function restrictingModes(run: Pick<Run, 'modes'>): WorkMode[] {
 
 export function isStandardMode(run: Pick<Run, 'modes'>): boolean {
   return run.modes.every(({ workMode }) => workMode === 'standard');
+}
+
+export function runNotActive(reason: string): Problem {
+  return new Problem(403, 'run_not_active', `${reason} Stop working: no call of this run will be accepted.`);
 }

@@ -1,0 +1,28 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { DATA_SOURCE } from '../../config/index.js';
+import { HostsModule } from '../hosts/index.js';
+import { WorkspacesModule } from '../workspaces/index.js';
+import { Admission } from './admission.js';
+import { Agents } from './agents.js';
+import { Authority } from './authority.js';
+import { CompaniesController } from './companies.controller.js';
+import { HostStandings } from './host-standings.js';
+import { RequestCounter } from './request-counter.js';
+import { RunRecord } from './run-record.entity.js';
+import { RunSecrets } from './run-secrets.js';
+import { RunTokenGuard } from './run-token.guard.js';
+import { RunTokens } from './run-tokens.js';
+import { RunsController } from './runs.controller.js';
+import { Runs } from './runs.service.js';
+import { Tasks } from './tasks.js';
+
+const shared = [Admission, Agents, Authority, HostStandings, RequestCounter, Runs, RunTokenGuard, RunTokens];
+
+@Module({
+  imports: [HostsModule, WorkspacesModule, TypeOrmModule.forFeature([RunRecord], DATA_SOURCE)],
+  controllers: [RunsController, CompaniesController],
+  providers: [...shared, RunSecrets, Tasks],
+  exports: shared,
+})
+export class RunsModule {}

@@ -1,0 +1,143 @@
+import { Injectable } from '@nestjs/common';
+import { Not } from 'typeorm';
+import { Hosts } from '../hosts/index.js';
+import {
+  AuditLog,
+  type AuditSubject,
+  ChoiceField,
+  Database,
+  IdField,
+  type JsonObject,
+  listPage,
+  type Page,
+  PageQuery,
+  Problem,
+  type Queryable,
+} from '../platform/index.js';
+import { Workspaces } from '../workspaces/index.js';
+import type { Admitted } from './admission.js';
+import { RunRecord } from './run-record.entity.js';
+import { RunSecrets } from './run-secrets.js';
+import { RunTokens } from './run-tokens.js';
+import { RUN_STATUSES, type RunStatus } from './run.js';
+
+export type EndStatus = Exclude<RunStatus, 'active' | 'deleted'>;
+
+/** What a module further up keeps about runs. */
+export interface RunAttachment {
+  /** Merged into the `resultJson` that admins see. It holds no bodies. */
+  describe?(runId: string): Promise<JsonObject>;
+  /** Called in the transaction that deletes the run. */
+  erase(runId: string, transaction: Queryable): Promise<void>;
+}
+
+export class RunsQuery extends PageQuery {
+  @IdField({ optional: true }) companyId?: string;
+  @IdField({ optional: true }) agentId?: string;
+  @IdField({ optional: true }) taskId?: string;
+  @ChoiceField(RUN_STATUSES.filter((status) => status !== 'deleted'), { optional: true })
+  status?: RunStatus;
+}
+
+/** Runs after their admission: looking at them, ending, restarting and deleting them. */
+@Injectable()
+export class Runs {
+  private readonly attachments: RunAttachment[] = [];
+
+  constructor(
+    private readonly database: Database,
+    private readonly audit: AuditLog,
+    private readonly hosts: Hosts,
+    private readonly secrets: RunSecrets,
+    private readonly tokens: RunTokens,
+    private readonly workspaces: Workspaces,
+  ) {}
+
+  attach(attachment: RunAttachment): void {
+    this.attachments.push(attachment);
+  }
+
+  list(query: RunsQuery): Promise<Page<JsonObject>> {
+    const { companyId, agentId, taskId, status = Not<RunStatus>('deleted') } = query;
+    return listPage(this.database.manager.getRepository(RunRecord), query, {
+      where: { companyId, agentId, taskId, status },
+      view: (run) => this.view(run),
+    });
+  }
+
+  /** Throws 404 `run_not_found`. */
+  async find(runId: string, transaction?: Queryable): Promise<RunRecord> {
+    const run = await (transaction ?? this.database).manager.findOne(RunRecord, {
+      where: { id: runId, status: Not('deleted') },
+      lock: transaction && { mode: 'for_no_key_update' },
+    });
+    if (run) return run;
+    throw new Problem(404, 'run_not_found', 'There is no run with this id. GET /admin/v1/runs lists them.');
+  }
+
+  async describe(runId: string): Promise<JsonObject> {
+    const run = await this.find(runId);
+    const parts = await Promise.all(this.attachments.map(async (attachment) => attachment.describe?.(runId)));
+    return { ...this.view(run), resultJson: Object.assign({}, ...parts) as JsonObject };
+  }
+
+  /** Says whether the run was still active. One that has ended keeps the status it ended with. */
+  async end(runId: string, status: EndStatus, transaction: Queryable = this.database): Promise<boolean> {
+    const ended = await transaction.query(
+      `UPDATE runner_runs SET status = $2, ended_at = now() WHERE id = $1 AND status = 'active' RETURNING id`,
+      [runId, status],
+    );
+    return ended.length > 0;
+  }
+
+  async stop(runId: string): Promise<JsonObject> {
+    await this.database.transaction(async (transaction) => {
+      const run = await this.find(runId, transaction);
+      const wasActive = await this.end(runId, 'stopped', transaction);
+      if (wasActive) await this.audit.record('admin.run_stopped', subjectOf(run), {}, transaction);
+    });
+    return this.view(await this.find(runId));
+  }
+
+  restart(runId: string): Promise<Admitted> {
+    return this.database.transaction(async (transaction) => {
+      const run = await this.find(runId, transaction);
+      if (run.status !== 'active') {
+        throw new Problem(409, 'run_conflict', `The run has ended (${run.status}). Admit a new one for the task.`);
+      }
+      const generation = run.generation + 1;
+      await transaction.manager.update(RunRecord, runId, { generation });
+      await this.audit.record('admin.run_restarted', subjectOf(run), {}, transaction);
+      return { runId, runToken: this.tokens.issue({ runId, companyId: run.companyId, generation }) };
+    });
+  }
+
+  /** The emptied row stays, so that the id, and the call ids under it, are never used again. */
+  delete(runId: string): Promise<void> {
+    return this.database.transaction(async (transaction) => {
+      const run = await this.find(runId, transaction);
+      await transaction.query(
+        `UPDATE runner_runs SET status = 'deleted', ended_at = coalesce(ended_at, now()), sealed_secrets = NULL
+         WHERE id = $1`,
+        [runId],
+      );
+      for (const attachment of this.attachments) await attachment.erase(runId, transaction);
+      await this.audit.record('admin.run_deleted', subjectOf(run), {}, transaction);
+    });
+  }
+
+  private view(run: RunRecord): JsonObject {
+    const { id, seq: _seq, generation: _generation, bindingDigest: _digest, sealedSecrets, ...shown } = run;
+    const { workspace } = this.secrets.open(id, sealedSecrets);
+    return {
+      runId: id,
+      ...shown,
+      hosts: run.hosts ?? this.hosts.openTo(run.companyId),
+      workspace: workspace ? { ...this.workspaces.describe(workspace.binding), installer: workspace.installer } : null,
+    };
+  }
+}
+
+function subjectOf({ id, companyId, agentId }: RunRecord): AuditSubject {
+  return { companyId, agentId, runId: id };
+}
