@@ -50,7 +50,11 @@ export class Credentials {
       case 'basic': {
         const authorization = basicAuthorization(auth.username, auth.password);
         const isKey = auth.password === '' || auth.username.length >= SHORTEST_KEY;
-        const secrets = [authorization.slice('Basic '.length), auth.password, ...(isKey ? [auth.username] : [])];
+        const secrets = [
+          authorization.slice('Basic '.length),
+          auth.password,
+          ...(isKey ? [auth.username] : []),
+        ];
         return { headers: { authorization }, secrets };
       }
       case 'oauth2-client-credentials':

@@ -31,7 +31,11 @@ export async function exchange(connections: Connections, request: OutboundReques
   let outgoing: ClientRequest;
   try {
     // Node frames the body of a DELETE only when it is told the length.
-    outgoing = connections.request(method, url, body ? { ...headers, 'content-length': body.length } : headers);
+    outgoing = connections.request(
+      method,
+      url,
+      body ? { ...headers, 'content-length': body.length } : headers,
+    );
   } catch (error) {
     throw new TransportError(`The request is not valid HTTP (${codeOf(error)}).`, false);
   }
@@ -92,7 +96,8 @@ class Exchange {
     const { 'set-cookie': _cookies, ...headers } = incoming.headers as Record<string, string>;
     const isBodiless = this.request.method === 'HEAD' || status === 204 || status === 304;
     const length = isBodiless ? '0' : headers['content-length'];
-    const decompressor = length !== '0' && DECOMPRESSORS.get(headers['content-encoding']?.toLowerCase() ?? '');
+    const decompressor =
+      length !== '0' && DECOMPRESSORS.get(headers['content-encoding']?.toLowerCase() ?? '');
     // Errors surface when the body is read.
     this.body = decompressor ? pipeline(incoming, decompressor(), () => undefined) : incoming;
     return {

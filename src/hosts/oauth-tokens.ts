@@ -41,7 +41,9 @@ export class OAuthTokens {
         },
         (error: unknown) => {
           this.forget(auth);
-          throw error instanceof Problem ? error : noToken(error instanceof TransportError ? error.message : UNREADABLE);
+          throw error instanceof Problem
+            ? error
+            : noToken(error instanceof TransportError ? error.message : UNREADABLE);
         },
       ),
     };
@@ -61,7 +63,10 @@ export class OAuthTokens {
       url: new URL(auth.tokenUrl).href,
       headers: {
         accept: 'application/json',
-        authorization: basicAuthorization(encodeURIComponent(auth.clientId), encodeURIComponent(auth.clientSecret)),
+        authorization: basicAuthorization(
+          encodeURIComponent(auth.clientId),
+          encodeURIComponent(auth.clientSecret),
+        ),
         'content-type': 'application/x-www-form-urlencoded',
       },
       body: Buffer.from(form.toString()),

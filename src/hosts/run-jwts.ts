@@ -35,7 +35,7 @@ export class RunJwts {
     const iat = period * PERIOD_SECONDS;
     return this.jwt.sign(
       { ...claims, iat, exp: iat + 2 * PERIOD_SECONDS },
-      { algorithm: 'HS256', privateKey: undefined, secret: createSecretKey(Buffer.from(secret)) as never },
+      { algorithm: 'HS256', secret: createSecretKey(Buffer.from(secret)) },
     );
   }
 }

@@ -32,7 +32,10 @@ interface TaskState {
   isAgentActive: boolean;
 }
 
-type NewRun = Omit<RunRecord, 'seq' | 'status' | 'generation' | 'scope' | 'admittedMode' | 'receiptCount' | 'createdAt' | 'endedAt'>;
+type NewRun = Omit<
+  RunRecord,
+  'seq' | 'status' | 'generation' | 'scope' | 'admittedMode' | 'receiptCount' | 'createdAt' | 'endedAt'
+>;
 
 @Injectable()
 export class Admission {
@@ -50,7 +53,9 @@ export class Admission {
     const run = await this.check(binding);
     const { id: runId, companyId, agentId, taskId } = run;
     return this.database.transaction(async (transaction) => {
-      await transaction.query(`SELECT pg_advisory_xact_lock(hashtextextended('hatchway run ' || $1, 0))`, [runId]);
+      await transaction.query(`SELECT pg_advisory_xact_lock(hashtextextended('hatchway run ' || $1, 0))`, [
+        runId,
+      ]);
       const known = await transaction.manager.findOneBy(RunRecord, { id: runId });
       const task = await this.recordTask(transaction, binding);
       assertNoConflict(binding, run, known, task);
@@ -58,9 +63,18 @@ export class Admission {
       if (!known) {
         const scope = task.workMode === 'skill_test' ? 'skill_test' : 'standard';
         await transaction.manager.insert(RunRecord, { ...run, scope, admittedMode: task.workMode });
-        await this.audit.record('admin.run_admitted', { companyId, runId, agentId }, { taskId, scope }, transaction);
+        await this.audit.record(
+          'admin.run_admitted',
+          { companyId, runId, agentId },
+          { taskId, scope },
+          transaction,
+        );
       } else if (binding.hostTokens) {
-        await transaction.manager.update(RunRecord, { id: runId, status: 'active' }, { sealedSecrets: run.sealedSecrets });
+        await transaction.manager.update(
+          RunRecord,
+          { id: runId, status: 'active' },
+          { sealedSecrets: run.sealedSecrets },
+        );
       }
       const runToken = this.tokens.issue({ runId, companyId, generation: known?.generation ?? 1 });
       return { runId, runToken, warning: warningFor(task) };
@@ -76,7 +90,17 @@ export class Admission {
     this.assertOpen(companyId, 'hostTokens', Object.keys(hostTokens));
     const workspace = await this.checkWorkspace(binding);
 
-    const fixed = { companyId, agentId, taskId, responsibleUserId, hosts, apiTools, provider, kind, connectionId };
+    const fixed = {
+      companyId,
+      agentId,
+      taskId,
+      responsibleUserId,
+      hosts,
+      apiTools,
+      provider,
+      kind,
+      connectionId,
+    };
     // Host tokens expire, so handing over new ones does not make it another binding.
     const bindingDigest = this.sealer.digest(canonicalJson({ ...fixed, workspace }), ['binding', id]);
     return { id, ...fixed, bindingDigest, sealedSecrets: this.secrets.seal(id, { hostTokens, workspace }) };
@@ -95,18 +119,21 @@ export class Admission {
     if (!workspace) return undefined;
     const { installer: given, ...rest } = workspace;
     const installer = given ?? kind !== 'plugin';
-    if (typeof installer !== 'boolean') throw invalidArguments('"workspace.installer" must be true or false.');
+    if (typeof installer !== 'boolean')
+      throw invalidArguments('"workspace.installer" must be true or false.');
     return { installer, binding: await this.workspaces.admit(rest) };
   }
 
   /** Records what is seen for the first time, and changes nothing that is known. */
   private async recordTask(transaction: Queryable, binding: Binding): Promise<TaskState> {
     const { companyId, agentId, taskId, workMode = 'standard' } = binding;
-    await transaction.query('INSERT INTO runner_companies (id) VALUES ($1) ON CONFLICT DO NOTHING', [companyId]);
-    await transaction.query('INSERT INTO runner_agents (company_id, id) VALUES ($1, $2) ON CONFLICT DO NOTHING', [
+    await transaction.query('INSERT INTO runner_companies (id) VALUES ($1) ON CONFLICT DO NOTHING', [
       companyId,
-      agentId,
     ]);
+    await transaction.query(
+      'INSERT INTO runner_agents (company_id, id) VALUES ($1, $2) ON CONFLICT DO NOTHING',
+      [companyId, agentId],
+    );
     await transaction.query(
       'INSERT INTO runner_tasks (company_id, assignee_agent_id, id, work_mode) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING',
       [companyId, agentId, taskId, workMode],
@@ -123,16 +150,27 @@ export class Admission {
 }
 
 function checkHostTokens(given: object): Record<string, string> {
-  if (Object.values(given).every((token) => typeof token === 'string' && /^[\x21-\x7e]{1,8192}$/.test(token))) {
+  if (
+    Object.values(given).every((token) => typeof token === 'string' && /^[\x21-\x7e]{1,8192}$/.test(token))
+  ) {
     return given as Record<string, string>;
   }
-  throw invalidArguments('"hostTokens" must map host names to tokens: ASCII text with no spaces, and no "Bearer ".');
+  throw invalidArguments(
+    '"hostTokens" must map host names to tokens: ASCII text with no spaces, and no "Bearer ".',
+  );
 }
 
-function assertNoConflict({ workMode }: Binding, run: NewRun, known: RunRecord | null, task: TaskState): void {
+function assertNoConflict(
+  { workMode }: Binding,
+  run: NewRun,
+  known: RunRecord | null,
+  task: TaskState,
+): void {
   const conflict = (detail: string): Problem => new Problem(409, 'run_conflict', detail);
   if (known && known.status !== 'active') {
-    throw conflict(`The run with this id is ${known.status}, and an id is never used again. Choose a new runId.`);
+    throw conflict(
+      `The run with this id is ${known.status}, and an id is never used again. Choose a new runId.`,
+    );
   }
   if (known && known.bindingDigest !== run.bindingDigest) {
     throw conflict('A run with this id has another binding. Repeat that binding, or choose a new runId.');

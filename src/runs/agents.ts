@@ -25,7 +25,13 @@ export class AgentChanges {
   @TextListField({ optional: true, maxItems: 100, description: 'Default `["issue:mutate"]`.' })
   permissions?: string[];
 
-  @NumberField({ optional: true, nullable: true, minimum: 0, maximum: 1e12, description: '`null` for no budget.' })
+  @NumberField({
+    optional: true,
+    nullable: true,
+    minimum: 0,
+    maximum: 1e12,
+    description: '`null` for no budget.',
+  })
   monthlyBudgetUsd?: number | null;
 }
 

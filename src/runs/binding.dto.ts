@@ -1,5 +1,12 @@
 import { WORK_MODES, type WorkMode } from '../../config/index.js';
-import { BooleanField, ChoiceField, IdField, type JsonObject, ObjectField, TextListField } from '../platform/index.js';
+import {
+  BooleanField,
+  ChoiceField,
+  IdField,
+  type JsonObject,
+  ObjectField,
+  TextListField,
+} from '../platform/index.js';
 import { RUN_KINDS, type RunKind } from './run.js';
 
 /** Who a run is and what it may use. It is fixed at admission. */
@@ -17,7 +24,10 @@ export class Binding {
   @IdField({ optional: true, description: 'The person that the run acts for.' })
   responsibleUserId?: string;
 
-  @ChoiceField(WORK_MODES, { optional: true, description: "A new task's mode. For a known task, it must agree." })
+  @ChoiceField(WORK_MODES, {
+    optional: true,
+    description: "A new task's mode. For a known task, it must agree.",
+  })
   workMode?: WorkMode;
 
   @TextListField({ optional: true, description: 'Default: all hosts that are open to the company.' })
@@ -37,7 +47,8 @@ export class Binding {
 
   @ObjectField({
     optional: true,
-    description: '`{type, root}`, what that type (`local`, `ssh`, `daytona`) needs, and an optional `installer`.',
+    description:
+      '`{type, root}`, what that type (`local`, `ssh`, `daytona`) needs, and an optional `installer`.',
   })
   workspace?: JsonObject;
 

@@ -4,8 +4,20 @@ import { AdminRoute, IdParam, JsonBody, type JsonObject } from '../platform/inde
 import { type Agent, AgentChanges, Agents } from './agents.js';
 import { type Task, TaskChanges, Tasks } from './tasks.js';
 
-const TASK = { companyId: 'acme', taskId: 'task-1', assigneeAgentId: 'agent-1', workMode: 'ask', planAccepted: false };
-const AGENT = { companyId: 'acme', agentId: 'agent-1', status: 'active', permissions: [], monthlyBudgetUsd: 25 };
+const TASK = {
+  companyId: 'acme',
+  taskId: 'task-1',
+  assigneeAgentId: 'agent-1',
+  workMode: 'ask',
+  planAccepted: false,
+};
+const AGENT = {
+  companyId: 'acme',
+  agentId: 'agent-1',
+  status: 'active',
+  permissions: [],
+  monthlyBudgetUsd: 25,
+};
 
 @ApiTags('Tasks and agents')
 @Controller('admin/v1/companies/:companyId')
@@ -17,7 +29,10 @@ export class CompaniesController {
 
   @Get('tasks/:taskId')
   @AdminRoute({ summary: 'Show a task', returns: TASK })
-  task(@IdParam('companyId', 'acme') companyId: string, @IdParam('taskId', 'task-1') taskId: string): Promise<Task> {
+  task(
+    @IdParam('companyId', 'acme') companyId: string,
+    @IdParam('taskId', 'task-1') taskId: string,
+  ): Promise<Task> {
     return this.tasks.find(companyId, taskId);
   }
 
@@ -52,5 +67,8 @@ export class CompaniesController {
 }
 
 function view(agent: Agent): JsonObject {
-  return { ...agent, monthlyBudgetUsd: agent.monthlyBudgetUsd === null ? null : Number(agent.monthlyBudgetUsd) };
+  return {
+    ...agent,
+    monthlyBudgetUsd: agent.monthlyBudgetUsd === null ? null : Number(agent.monthlyBudgetUsd),
+  };
 }

@@ -24,7 +24,9 @@ export class RateLimitGuard extends ThrottlerGuard {
 
   override canActivate(context: ExecutionContext): Promise<boolean> {
     const request = requestOf(context);
-    meterBody(request, (bytes) => this.counter.charge(claimsOf(request).runId, Math.floor(bytes / BYTES_PER_HIT)));
+    meterBody(request, (bytes) =>
+      this.counter.charge(claimsOf(request).runId, Math.floor(bytes / BYTES_PER_HIT)),
+    );
     return super.canActivate(context);
   }
 
@@ -36,7 +38,10 @@ export class RateLimitGuard extends ThrottlerGuard {
     return runId;
   }
 
-  protected override throwThrottlingException(_context: ExecutionContext, detail: ThrottlerLimitDetail): never {
+  protected override throwThrottlingException(
+    _context: ExecutionContext,
+    detail: ThrottlerLimitDetail,
+  ): never {
     throw new Problem(
       429,
       'rate_limited',

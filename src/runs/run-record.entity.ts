@@ -6,7 +6,7 @@ import type { RunKind, RunStatus } from './run.js';
 @Entity('runner_runs')
 export class RunRecord {
   @PrimaryColumn('text') id!: string;
-  @Column('bigint', { insert: false }) seq!: number;
+  @Column({ type: 'bigint', insert: false }) seq!: number;
   @Column('text', { name: 'company_id' }) companyId!: string;
   @Column('text', { name: 'agent_id' }) agentId!: string;
   @Column('text', { name: 'task_id' }) taskId!: string;

@@ -37,7 +37,12 @@ export class RunTokens {
 
   /** Throws 401. */
   verify(token: string | undefined): RunClaims {
-    const { sub, company, generation, exp = Infinity } = this.verified.get(token ?? '') ?? this.open(token ?? '');
+    const {
+      sub,
+      company,
+      generation,
+      exp = Infinity,
+    } = this.verified.get(token ?? '') ?? this.open(token ?? '');
     if (this.clock.now() >= exp * 1000) {
       throw unauthorized('The run token has expired. Restarting the run gives a fresh one.');
     }

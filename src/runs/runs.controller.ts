@@ -7,7 +7,14 @@ import { Runs, RunsQuery } from './runs.service.js';
 
 const BINDING = { companyId: 'acme', agentId: 'agent-1', taskId: 'task-1' };
 const ADMITTED = { runId: 'run-1', runToken: 'eyJhbGciOi…' };
-const RUN = { runId: 'run-1', ...BINDING, status: 'active', scope: 'standard', hosts: ['tracker'], receiptCount: 1 };
+const RUN = {
+  runId: 'run-1',
+  ...BINDING,
+  status: 'active',
+  scope: 'standard',
+  hosts: ['tracker'],
+  receiptCount: 1,
+};
 const RECEIPT = { callId: 'call-1', apiOperationId: 'POST /projects', outcome: 'completed', status: 201 };
 
 @ApiTags('Runs')
@@ -21,7 +28,8 @@ export class RunsController {
   @Post()
   @AdminRoute({
     summary: 'Admit a run',
-    description: 'Start here. Put the `runToken` of the answer under **Authorize → runner**, then call a tool.',
+    description:
+      'Start here. Put the `runToken` of the answer under **Authorize → runner**, then call a tool.',
     status: 201,
     returns: ADMITTED,
   })
@@ -36,13 +44,19 @@ export class RunsController {
   }
 
   @Get(':runId')
-  @AdminRoute({ summary: 'Show a run and its receipts', returns: { ...RUN, resultJson: { receipts: [RECEIPT] } } })
+  @AdminRoute({
+    summary: 'Show a run and its receipts',
+    returns: { ...RUN, resultJson: { receipts: [RECEIPT] } },
+  })
   show(@IdParam('runId', 'run-1') runId: string): Promise<JsonObject> {
     return this.runs.describe(runId);
   }
 
   @Post(':runId/stop')
-  @AdminRoute({ summary: 'Stop a run; its very next call is refused', returns: { ...RUN, status: 'stopped' } })
+  @AdminRoute({
+    summary: 'Stop a run; its very next call is refused',
+    returns: { ...RUN, status: 'stopped' },
+  })
   stop(@IdParam('runId', 'run-1') runId: string): Promise<JsonObject> {
     return this.runs.stop(runId);
   }

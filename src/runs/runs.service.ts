@@ -103,7 +103,11 @@ export class Runs {
     return this.database.transaction(async (transaction) => {
       const run = await this.find(runId, transaction);
       if (run.status !== 'active') {
-        throw new Problem(409, 'run_conflict', `The run has ended (${run.status}). Admit a new one for the task.`);
+        throw new Problem(
+          409,
+          'run_conflict',
+          `The run has ended (${run.status}). Admit a new one for the task.`,
+        );
       }
       const generation = run.generation + 1;
       await transaction.manager.update(RunRecord, runId, { generation });
@@ -133,7 +137,9 @@ export class Runs {
       runId: id,
       ...shown,
       hosts: run.hosts ?? this.hosts.openTo(run.companyId),
-      workspace: workspace ? { ...this.workspaces.describe(workspace.binding), installer: workspace.installer } : null,
+      workspace: workspace
+        ? { ...this.workspaces.describe(workspace.binding), installer: workspace.installer }
+        : null,
     };
   }
 }

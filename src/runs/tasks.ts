@@ -1,6 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { WORK_MODES, type WorkMode } from '../../config/index.js';
-import { AuditLog, BooleanField, ChoiceField, Database, IdField, Problem, type Queryable } from '../platform/index.js';
+import {
+  AuditLog,
+  BooleanField,
+  ChoiceField,
+  Database,
+  IdField,
+  Problem,
+  type Queryable,
+} from '../platform/index.js';
 import type { TaskMode } from './run.js';
 
 export interface Task extends TaskMode {
@@ -10,7 +18,11 @@ export interface Task extends TaskMode {
 }
 
 export class TaskChanges {
-  @IdField({ optional: true, nullable: true, description: "Another agent's runs lose their authority at once." })
+  @IdField({
+    optional: true,
+    nullable: true,
+    description: "Another agent's runs lose their authority at once.",
+  })
   assigneeAgentId?: string | null;
 
   @ChoiceField(WORK_MODES, { optional: true })

@@ -1,2 +1,9 @@
-export type { Effect, ToolCall } from './tool-call.js';
+export type { Effect } from '../receipts/index.js';
+export type { CallListener, CallReply, CallRequest, FinishedCall } from './call-request.js';
+export { maxCallBytes } from './envelope.js';
+export type { ToolCall } from './tool-call.js';
+export { withToolPaths } from './tool-paths.js';
+export { definitionOf, type ToolDefinition, ToolRegistry } from './tool-registry.js';
+export { ToolRunner } from './tool-runner.js';
 export { type CoveredOperation, type Tool, ToolProvider, type ToolResult } from './tool.js';
+export { ToolsModule } from './tools.module.js';

@@ -1,18 +1,6 @@
-import type { WorkMode } from '../../config/index.js';
+import type { Effect } from '../receipts/index.js';
 import type { Run } from '../runs/index.js';
 import type { ToolResult } from './tool.js';
-
-/** Something that must happen at most once. */
-export interface Effect {
-  /** Names it in the receipt and in the audit log. It holds no content. */
-  apiOperationId: string;
-  /** The action of the audit record that is committed with the result. */
-  auditAction: string;
-  /** The work modes that allow it. */
-  allowedModes: readonly WorkMode[];
-  /** For a write to a host: what makes it the same write, so that a retry under a new call id is caught. */
-  write?: { host: string; target: string; fingerprint: string };
-}
 
 /** One accepted call: who makes it, and the safeguards that a tool runs its effects through. */
 export interface ToolCall {
@@ -30,6 +18,9 @@ export interface ToolCall {
    * Hosts that have a word on the run are asked afresh, unless `recent` lets it be a second old.
    */
   recheck(options?: { recent?: boolean }): Promise<Run>;
+
+  /** A read of this host has succeeded, so the task may repeat its writes there whose outcome was unknown. */
+  inspected(host: string): Promise<void>;
 
   /**
    * Re-checks the run, commits a receipt, runs `perform` and records its result, which later calls

@@ -1,0 +1,35 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Database, type JsonObject, type Queryable } from '../platform/index.js';
+import { type RunAttachment, Runs } from '../runs/index.js';
+import { OUTCOME_SQL } from './receipt.js';
+
+const MAX_LISTED = 1000;
+
+/** Receipts as a part of their run: shown with it, and deleted with it. */
+@Injectable()
+export class RunReceipts implements RunAttachment, OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly runs: Runs,
+  ) {}
+
+  onModuleInit(): void {
+    this.runs.attach(this);
+  }
+
+  async describe(runId: string): Promise<JsonObject> {
+    const latest = await this.database.query(
+      `SELECT call_id AS "callId", tool, host, api_operation_id AS "apiOperationId", ${OUTCOME_SQL} AS outcome, status,
+         created_at AS "createdAt"
+       FROM runner_receipts receipt WHERE run_id = $1 ORDER BY seq DESC LIMIT ${MAX_LISTED}`,
+      [runId],
+    );
+    return { receipts: latest.reverse() };
+  }
+
+  /** A write that is still open stays, since it guards the task's other runs against a blind retry. */
+  async erase(runId: string, transaction: Queryable): Promise<void> {
+    await transaction.query('DELETE FROM runner_receipts WHERE run_id = $1 AND NOT blocks_twins', [runId]);
+    await transaction.query('UPDATE runner_receipts SET sealed_result = NULL WHERE run_id = $1', [runId]);
+  }
+}

@@ -1,0 +1,31 @@
+import type { Problem } from '../platform/index.js';
+import type { Run, RunClaims } from '../runs/index.js';
+import type { ToolResult } from './tool.js';
+
+/** A call of a tool, by whichever way it came in. */
+export interface CallRequest {
+  claims: RunClaims;
+  toolName: string;
+  callId?: string;
+  /** As received: neither checked nor repaired. */
+  arguments: unknown;
+  /** Abort it when the caller has gone. */
+  hangUp: AbortController;
+  onProgress?: (done: number, total?: number) => void;
+}
+
+export interface CallReply {
+  /** The tool's name. */
+  operationId: string;
+  callId: string | null;
+  replayed: boolean;
+  result: ToolResult;
+}
+
+/** A call of an existing tool by a run that had authority, once it has been answered or refused. */
+export type FinishedCall = { run: Run; request: CallRequest } & (
+  { reply: CallReply; refusal?: undefined } | { refusal: Problem; reply?: undefined }
+);
+
+/** The reply waits for a promise that it returns. Its failure is logged, and changes no reply. */
+export type CallListener = (call: FinishedCall) => void | Promise<void>;

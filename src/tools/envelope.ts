@@ -1,0 +1,40 @@
+import type { FastifyRequest } from 'fastify';
+import { type Limits, MIB } from '../../config/index.js';
+import {
+  invalidArguments,
+  isId,
+  isJsonObject,
+  MAX_ID_LENGTH,
+  quoted,
+  readJsonBody,
+} from '../platform/index.js';
+
+export interface Envelope {
+  callId?: string;
+  arguments: unknown;
+}
+
+/** The most that one call may take on the way in. Escapes make a body longer there than it is at the host. */
+export function maxCallBytes({ requestBytes }: Limits): number {
+  return requestBytes + 2 * MIB;
+}
+
+/** Reads `{callId, arguments}`. The arguments are left as they came, since a replay must not depend on today's rules. */
+export async function readEnvelope(request: FastifyRequest, limits: Limits): Promise<Envelope> {
+  const body = await readJsonBody(request, maxCallBytes(limits));
+  if (!isJsonObject(body)) throw invalidArguments('Send a JSON object: {"callId": "…", "arguments": {…}}.');
+  const { callId, arguments: args, ...rest } = body;
+  const [stray] = Object.keys(rest);
+  if (stray !== undefined) {
+    throw invalidArguments(
+      `${quoted(stray)} is not known here. Send {"callId": "…", "arguments": {…}}, with the tool's arguments inside "arguments".`,
+    );
+  }
+  const isAbsent = callId === undefined || callId === null || callId === '';
+  if (!isAbsent && !isId(callId)) {
+    throw invalidArguments(
+      `"callId" must be a string of 1 to ${MAX_ID_LENGTH} characters, with no NUL or lone surrogate.`,
+    );
+  }
+  return { callId: isAbsent ? undefined : callId, arguments: args ?? {} };
+}

@@ -1,0 +1,123 @@
+import { Injectable, Logger } from '@nestjs/common';
+import {
+  describeError,
+  Metrics,
+  parseDto,
+  parseEmbeddedJson,
+  Problem,
+  Shutdown,
+  toProblem,
+} from '../platform/index.js';
+import { Policy } from '../policy/index.js';
+import { callIdConflict, callInProgress, type Receipt, ReceiptLookup, Receipts } from '../receipts/index.js';
+import type { RunClaims } from '../runs/index.js';
+import { AcceptedCall } from './accepted-call.js';
+import type { CallListener, CallReply, CallRequest, FinishedCall } from './call-request.js';
+import { Safeguards } from './safeguards.js';
+import { ToolRegistry } from './tool-registry.js';
+import type { ToolResult } from './tool.js';
+
+const OUTCOMES = new Set<unknown>(['completed', 'rejected', 'read_failed', 'unknown', 'not_sent']);
+const READ_GRACE_MS = 5000;
+
+/** The one path that every tool call takes, over REST and MCP alike. */
+@Injectable()
+export class ToolRunner {
+  private readonly logger = new Logger(ToolRunner.name);
+  private readonly listeners: CallListener[] = [];
+
+  constructor(
+    private readonly lookup: ReceiptLookup,
+    private readonly metrics: Metrics,
+    private readonly policy: Policy,
+    private readonly receipts: Receipts,
+    private readonly registry: ToolRegistry,
+    private readonly safeguards: Safeguards,
+    private readonly shutdown: Shutdown,
+  ) {}
+
+  listen(listener: CallListener): void {
+    this.listeners.push(listener);
+  }
+
+  /** Rejects only with a `Problem`. A shutdown waits for writes, and gives reads a few seconds. */
+  async call(request: CallRequest): Promise<CallReply> {
+    this.shutdown.assertNotBegun();
+    const hurry = (): void => void setTimeout(() => request.hangUp.abort(), READ_GRACE_MS).unref();
+    return this.shutdown.waitFor(this.follow(request), hurry);
+  }
+
+  /** Adds `outcome: "not_sent"` to a refusal, but only on proof that nothing was ever sent under its call id. */
+  async explain(problem: Problem, { runId }: RunClaims, callId: string | undefined): Promise<Problem> {
+    const { status, extensions } = problem;
+    if (status === 401 || status === 429 || status >= 500 || 'outcome' in extensions) return problem;
+    const isUnused =
+      callId === undefined || (await this.lookup.wasNeverUsed(runId, callId).catch(() => false));
+    return isUnused ? problem.with({ outcome: 'not_sent' }) : problem;
+  }
+
+  private async follow(request: CallRequest): Promise<CallReply> {
+    const { claims, toolName, callId } = request;
+    const startedAt = performance.now();
+    let call: AcceptedCall | undefined;
+    try {
+      const state = await this.lookup.begin(claims, callId);
+      const tool = this.registry.find(toolName);
+      if (!tool) throw await this.registry.unknown(toolName, state.run);
+      call = new AcceptedCall(tool, request, state, this.safeguards);
+      this.policy.assertAllows(toolName, call.run);
+
+      const result = await (state.receipt ? this.replay(call, state.receipt) : this.run(call));
+      const reply = {
+        operationId: toolName,
+        callId: callId ?? null,
+        replayed: Boolean(state.receipt),
+        result,
+      };
+      await this.finish({ run: call.run, request, reply }, startedAt);
+      return reply;
+    } catch (error) {
+      const refusal = await this.explain(toProblem(error), claims, callId);
+      if (call) await this.finish({ run: call.run, request, refusal }, startedAt);
+      throw refusal;
+    }
+  }
+
+  private async run(call: AcceptedCall): Promise<ToolResult> {
+    if (call.tool.isOffered) await this.safeguards.assertOffered(call);
+    return call.tool.run(argumentsOf(call), call);
+  }
+
+  private async replay(call: AcceptedCall, receipt: Receipt): Promise<ToolResult> {
+    const { run, tool } = call;
+    if (receipt.argumentsDigest !== this.receipts.digestOf(run.runId, tool.name, call.arguments))
+      throw callIdConflict();
+    if (receipt.outcome === 'pending') throw callInProgress();
+    const recorded = this.lookup.resultOf(run, call.callId!, receipt);
+    return tool.replay ? tool.replay(recorded, argumentsOf(call), call) : recorded;
+  }
+
+  private async finish(finished: FinishedCall, startedAt: number): Promise<void> {
+    const tool = finished.request.toolName;
+    this.metrics.calls.inc({ tool, outcome: outcomeLabel(finished) });
+    this.metrics.callSeconds.observe({ tool }, (performance.now() - startedAt) / 1000);
+    for (const listener of this.listeners) {
+      try {
+        await listener(finished);
+      } catch (error) {
+        this.logger.error({ message: 'A call listener failed', tool, ...describeError(error) });
+      }
+    }
+  }
+}
+
+function argumentsOf({ tool, arguments: given }: AcceptedCall): object {
+  const args = typeof given === 'string' ? parseEmbeddedJson(given.trim() || '{}') : given;
+  return parseDto(tool.arguments, args, { repair: true });
+}
+
+function outcomeLabel({ reply }: FinishedCall): string {
+  if (!reply) return 'refused';
+  if (reply.replayed) return 'replayed';
+  return OUTCOMES.has(reply.result.outcome) ? (reply.result.outcome as string) : 'completed';
+}

@@ -1,0 +1,60 @@
+import { Controller, Get, Inject, Post, Req, Res } from '@nestjs/common';
+import { ApiBody, ApiParam, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { SETTINGS, type Settings } from '../../config/index.js';
+import { sendJson } from '../platform/index.js';
+import { ApiToolsGuard } from '../policy/index.js';
+import { Authority, Claims, claimsOf, type RunClaims, RunnerRoute } from '../runs/index.js';
+import { readEnvelope } from './envelope.js';
+import { GuardRefusalFilter } from './guard-refusal.filter.js';
+import { envelopeSchema } from './tool-paths.js';
+import { definitionOf, type ToolDefinition, ToolRegistry } from './tool-registry.js';
+import { ToolRunner } from './tool-runner.js';
+
+@ApiTags('Tools')
+@Controller('runner/v1/tools')
+export class ToolsController {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly authority: Authority,
+    private readonly registry: ToolRegistry,
+    private readonly runner: ToolRunner,
+  ) {}
+
+  @Get()
+  @RunnerRoute({
+    summary: 'List the tools that this run can use',
+    returns: {
+      tools: [{ name: 'search_api', description: 'Find an API operation…', inputSchema: { type: 'object' } }],
+    },
+  })
+  async list(@Claims() claims: RunClaims): Promise<{ tools: ToolDefinition[] }> {
+    const tools = await this.registry.offeredTo(await this.authority.require(claims));
+    return { tools: tools.map(definitionOf) };
+  }
+
+  @Post(':name')
+  @RunnerRoute({
+    summary: 'Call a tool by name',
+    returns: {
+      operationId: 'call_api',
+      callId: 'call-1',
+      replayed: false,
+      result: { ok: true, outcome: 'completed' },
+    },
+    guards: [ApiToolsGuard],
+    filter: GuardRefusalFilter,
+  })
+  @ApiParam({ name: 'name', example: 'search_api' })
+  @ApiBody({
+    schema: envelopeSchema({ type: 'object', additionalProperties: true }),
+    examples: { example: { value: { arguments: { query: 'create project' } } } },
+  })
+  async call(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    const envelope = await readEnvelope(request, this.settings.limits);
+    const hangUp = new AbortController();
+    reply.raw.once('close', () => reply.raw.writableEnded || hangUp.abort());
+    const toolName = (request.params as { name: string }).name;
+    sendJson(reply, await this.runner.call({ claims: claimsOf(request), toolName, hangUp, ...envelope }));
+  }
+}
