@@ -1,1 +1,13 @@
+export { assetNotFound, requireOpen } from './access.js';
+export { Asset } from './asset.entity.js';
+export { type AssetDraft, AssetWriter } from './asset-writer.js';
+export { Assets, type WholeAsset } from './assets.js';
 export { AssetsModule } from './assets.module.js';
+export { INVALID_RANGE, StoredBytes } from './stored-bytes.js';
+export {
+  type AssetStore,
+  AssetStoreProvider,
+  type ByteRange,
+  type SpooledFile,
+  type StoreReply,
+} from './stores/asset-store.js';

@@ -1,4 +1,16 @@
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { DATA_SOURCE } from '../../config/index.js';
+import { CaptureAdmission } from './capture-admission.js';
+import { CompanyLock } from './company-lock.js';
+import { QuotaController } from './quota.controller.js';
+import { Reservation } from './reservation.entity.js';
+import { Reservations } from './reservations.js';
 
-@Module({})
+@Module({
+  imports: [TypeOrmModule.forFeature([Reservation], DATA_SOURCE)],
+  controllers: [QuotaController],
+  providers: [CaptureAdmission, CompanyLock, Reservations],
+  exports: [CaptureAdmission, Reservations],
+})
 export class QuotaModule {}

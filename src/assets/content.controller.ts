@@ -1,0 +1,82 @@
+import { pipeline } from 'node:stream/promises';
+import {
+  type CanActivate,
+  Controller,
+  type ExecutionContext,
+  Get,
+  Injectable,
+  Req,
+  Res,
+} from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { AdminTokenGuard, IdParam, Problem, requestOf, Route } from '../platform/index.js';
+import { Authority, claimsOf, RateLimitGuard, RunTokenGuard } from '../runs/index.js';
+import type { Asset } from './asset.entity.js';
+import { EXAMPLE_ASSET_ID } from './assets.controller.js';
+import { Assets } from './assets.js';
+import { contentHeaders, isCached, requestedRange } from './content-headers.js';
+import { StoredBytes } from './stored-bytes.js';
+
+@Injectable()
+class AdminOrRunGuard implements CanActivate {
+  constructor(
+    private readonly admin: AdminTokenGuard,
+    private readonly run: RunTokenGuard,
+    private readonly rateLimit: RateLimitGuard,
+  ) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    if (this.admin.isAdmin(requestOf(context))) return true;
+    return this.run.canActivate(context) && this.rateLimit.canActivate(context);
+  }
+}
+
+@ApiTags('Storage')
+@Controller('api/assets')
+export class ContentController {
+  constructor(
+    private readonly admin: AdminTokenGuard,
+    private readonly authority: Authority,
+    private readonly assets: Assets,
+    private readonly stored: StoredBytes,
+  ) {}
+
+  @Get(':assetId/content')
+  @Route(['admin', 'runner'], [AdminOrRunGuard], {
+    summary: "Download an asset's bytes",
+    description: 'Takes `Range`, `If-Range` and `If-None-Match`.',
+    mediaType: 'application/octet-stream',
+    returns: 'hello',
+  })
+  async download(
+    @IdParam('assetId', EXAMPLE_ASSET_ID) assetId: string,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const asset = await this.openTo(request, assetId);
+    const { headers } = request.raw;
+    if (isCached(asset, headers)) {
+      const { etag } = contentHeaders(asset);
+      return void reply.status(304).headers({ etag }).send();
+    }
+    const range = requestedRange(asset, headers);
+    if (range === 'unsatisfiable') {
+      void reply.header('content-range', `bytes */${asset.byteSize}`);
+      throw new Problem(
+        416,
+        'range_not_satisfiable',
+        `The asset has ${asset.byteSize} bytes. Ask for a range within them.`,
+      );
+    }
+    const body = request.method === 'HEAD' ? [] : await this.stored.open(asset, range);
+    // Past this point a failure can only cut the connection, which is what tells a client that bytes are missing.
+    const response = reply.hijack().raw.writeHead(range ? 206 : 200, contentHeaders(asset, range));
+    await pipeline(body, response).catch(() => response.destroy());
+  }
+
+  private async openTo(request: FastifyRequest, assetId: string): Promise<Asset> {
+    if (this.admin.isAdmin(request)) return this.assets.require(assetId);
+    return this.assets.authorize(await this.authority.require(claimsOf(request)), assetId);
+  }
+}

@@ -1,0 +1,29 @@
+import type { JsonObject } from '../platform/index.js';
+
+/** Why a body could not be had, or not in the form that was asked for. */
+export interface Failure {
+  error: string;
+  guidance?: string;
+}
+
+export interface BodyResult {
+  /** To be spread into the tool's result. */
+  fields: JsonObject;
+  failure?: Failure;
+}
+
+/** Carries a {@link Failure} out of a stream. */
+export class BodyError extends Error {
+  override readonly name = 'BodyError';
+
+  constructor(readonly failure: Failure) {
+    super(failure.error);
+  }
+}
+
+export function tooLarge(maxBytes: number): BodyError {
+  return new BodyError({
+    error: 'api_response_too_large',
+    guidance: `The response is over ${maxBytes} bytes. Narrow or page the query.`,
+  });
+}

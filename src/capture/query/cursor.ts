@@ -1,0 +1,40 @@
+import { canonicalJson, Problem, type Sealer } from '../../platform/index.js';
+import type { QueryArguments } from './arguments.js';
+
+const SIGNATURE_LENGTH = 24;
+
+/** Where the next page of a query starts. */
+export interface Resume {
+  /** The matches to pass over, or for `find` a byte offset. */
+  position: number;
+  /** The matches counted so far. */
+  counted: number;
+}
+
+/** Cursors that work only with the artifact and the question that gave them. */
+export class QueryCursors {
+  private readonly question: string;
+
+  constructor(
+    private readonly sealer: Sealer,
+    { artifactId, pointer, where = {}, fields = [], find }: QueryArguments,
+  ) {
+    this.question = canonicalJson({ artifactId, pointer, where, fields, find });
+  }
+
+  write({ position, counted }: Resume): string {
+    const state = `${position.toString(36)}-${counted.toString(36)}`;
+    return `${state}-${this.sealer.digest(this.question, ['query cursor', state]).slice(0, SIGNATURE_LENGTH)}`;
+  }
+
+  read(cursor?: string): Resume | undefined {
+    if (cursor === undefined) return undefined;
+    const [position = NaN, counted = NaN] = cursor.split('-').map((digits) => parseInt(digits, 36));
+    if (this.write({ position, counted }) === cursor) return { position, counted };
+    throw new Problem(
+      400,
+      'invalid_cursor',
+      'A cursor continues only the query that gave it. Send the same arguments with its nextCursor, or no cursor.',
+    );
+  }
+}

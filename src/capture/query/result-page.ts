@@ -1,0 +1,37 @@
+import { RawJson } from '../../platform/index.js';
+import type { Resume } from './cursor.js';
+
+export const DEFAULT_LIMIT = 50;
+// The rest of the reply: its envelope, the count and the cursor.
+const ENVELOPE_BYTES = 448;
+
+export interface Progress {
+  /** Over all pages; absent while it is not known. */
+  matched?: number;
+  next?: Resume;
+}
+
+/** The items of one reply, within its count and the inline limit. */
+export class ResultPage {
+  readonly items: RawJson[] = [];
+  /** The most that one item may take. */
+  readonly capacity: number;
+  isFull = false;
+  private usedBytes = 0;
+
+  constructor(
+    private readonly limit = DEFAULT_LIMIT,
+    inlineBytes: number,
+  ) {
+    this.capacity = inlineBytes - ENVELOPE_BYTES;
+  }
+
+  /** False once the page is full; the item then belongs to the next. The first is always taken. */
+  add(json: string): boolean {
+    this.usedBytes += Buffer.byteLength(json);
+    this.isFull ||= this.items.length > 0 && this.usedBytes + this.items.length > this.capacity;
+    if (this.isFull) return false;
+    this.isFull = this.items.push(new RawJson(json)) === this.limit;
+    return true;
+  }
+}

@@ -1,0 +1,140 @@
+import { Inject, Injectable, Logger } from '@nestjs/common';
+import { type Limits, SETTINGS, type Settings } from '../../config/index.js';
+import { type HostResponse, TransportError } from '../hosts/index.js';
+import { describeError, Problem } from '../platform/index.js';
+import { AssetReader } from './asset-reader.js';
+import { BodyError, type BodyResult, type Failure, tooLarge } from './body-result.js';
+import { IncomingBody } from './incoming-body.js';
+import { inlineText, marginOf, maskBytes, textStart } from './inline.js';
+import { looksLikeText, mediaTypeOf } from './media-type.js';
+import type { Reading, ReadOptions } from './read-options.js';
+import { describeAsset } from './reference.js';
+import { recheck, RunRefused } from './recheck.js';
+import { Snapshots } from './snapshots.js';
+import { readWindow, unpageable } from './text-window.js';
+
+const MAX_CONTENT_TYPE_LENGTH = 255;
+const PARTIAL_CONTENT = 206;
+const PARTIAL: Failure = {
+  error: 'api_response_partial',
+  guidance:
+    'The host sent only part of the resource (206), which is never stored. Ask for all of it, or for less.',
+};
+
+/** A host's response in; inline data or a snapshot out. */
+@Injectable()
+export class ResponseReader {
+  private readonly logger = new Logger('Capture');
+  private readonly limits: Limits;
+
+  constructor(
+    @Inject(SETTINGS) settings: Settings,
+    private readonly snapshots: Snapshots,
+    private readonly assets: AssetReader,
+  ) {
+    this.limits = settings.limits;
+  }
+
+  /** Reads the body to its end or cancels it. Throws only the refusal of a run that ends during a read. */
+  async read(response: HostResponse, options: ReadOptions): Promise<BodyResult> {
+    const header = response.headers['content-type'];
+    const contentType = header ? options.mask.mask(header).slice(0, MAX_CONTENT_TYPE_LENGTH) : undefined;
+    const body = new IncomingBody(response);
+    // The length on an answer to HEAD is that of a body which does not follow.
+    const declaredBytes = options.apiOperationId.startsWith('HEAD ') ? 0 : response.declaredBytes;
+    const reading = { ...options, body, media: mediaTypeOf(contentType), contentType, declaredBytes };
+    let result: BodyResult;
+    try {
+      result = await this.readAs(response.status, reading);
+    } catch (error) {
+      if (error instanceof RunRefused && !options.isWrite) throw error.cause;
+      result = { fields: {}, failure: this.explain(error) };
+    } finally {
+      body.close();
+    }
+    result.fields = { contentType: contentType ?? null, ...result.fields };
+    return result;
+  }
+
+  private readAs(status: number, reading: Reading): Promise<BodyResult> {
+    if (status < 200 || status > 299) return this.readStart(reading);
+    if (reading.sensitive) return this.readSensitive(reading);
+    return status === PARTIAL_CONTENT ? this.readPartial(reading) : this.readComplete(reading);
+  }
+
+  private async readComplete(reading: Reading): Promise<BodyResult> {
+    const { body, media, save, window, declaredBytes = 0 } = reading;
+    const { inlineBytes, captureBytes } = this.limits;
+    if (declaredBytes > captureBytes) throw tooLarge(captureBytes);
+    const fits = declaredBytes <= inlineBytes && (await body.endsWithin(inlineBytes));
+    if (fits && body.byteSize === 0 && save) return { fields: { empty: true, byteSize: 0, data: null } };
+    if (fits && (body.byteSize === 0 || (!save && isText(reading)))) return this.inline(reading);
+
+    const refusal = window && unpageable(media);
+    if (refusal) return { fields: {}, failure: refusal };
+    const { asset, head } = await this.snapshots.capture(reading);
+    return window ? this.assets.page(asset, window) : { fields: describeAsset(asset, head, inlineBytes) };
+  }
+
+  private async readSensitive(reading: Reading): Promise<BodyResult> {
+    const { body, mask, window, declaredBytes = 0 } = reading;
+    const maxBytes = this.limits.sensitiveResponseBytes;
+    if (declaredBytes > maxBytes || !(await body.endsWithin(maxBytes))) throw tooLarge(maxBytes);
+    if (body.byteSize === 0 || window || isText(reading)) return this.inline(reading);
+    return { fields: { data: maskBytes(body.bytes, mask).toString('base64'), encoding: 'base64' } };
+  }
+
+  private async readPartial(reading: Reading): Promise<BodyResult> {
+    const fits = await reading.body.endsWithin(this.limits.inlineBytes);
+    if (fits && !reading.save && isText(reading)) return this.inline(reading);
+    const { fields, failure = PARTIAL } = await this.readStart(reading);
+    return { fields, failure };
+  }
+
+  /** For a body that is never stored: as much as fits inline, and the size of it all. */
+  private async readStart(reading: Reading): Promise<BodyResult> {
+    const { body, media, mask, call, declaredBytes } = reading;
+    const { inlineBytes, captureBytes } = this.limits;
+    await body.endsWithin(inlineBytes + marginOf(mask));
+    const isShown = body.byteSize > 0 && isText(reading);
+    if (body.byteSize <= inlineBytes) {
+      // An error page that is mislabelled as JSON still says what went wrong, so it is no failure of its own.
+      const data = isShown ? inlineText(body.bytes, media, mask).fields.data : null;
+      return { fields: { data, byteSize: body.byteSize, truncated: !isShown && body.byteSize > 0 } };
+    }
+    const data = isShown ? textStart(body, media, inlineBytes, mask) : null;
+    if (declaredBytes !== undefined) return { fields: { data, byteSize: declaredBytes, truncated: true } };
+    body.watch(() => recheck(call));
+    if (!(await body.discardUpTo(captureBytes))) {
+      return { fields: { data, truncated: true }, failure: tooLarge(captureBytes).failure };
+    }
+    return { fields: { data, byteSize: body.byteSize, truncated: true } };
+  }
+
+  private inline({ body, media, mask, window }: Reading): BodyResult | Promise<BodyResult> {
+    if (!window)
+      return body.byteSize === 0 ? { fields: { data: null } } : inlineText(body.bytes, media, mask);
+    const bytes = maskBytes(body.bytes, mask);
+    return readWindow(
+      { media, totalBytes: bytes.length, read: ({ start, end }) => bytes.subarray(start, end) },
+      window,
+      this.limits.inlineBytes,
+    );
+  }
+
+  private explain(error: unknown): Failure {
+    if (error instanceof RunRefused) return this.explain(error.cause);
+    if (error instanceof BodyError) return error.failure;
+    if (error instanceof Problem) return { error: error.code, guidance: error.detail };
+    if (error instanceof TransportError) return { error: 'api_transport_failure', guidance: error.message };
+    this.logger.error({ message: 'A response could not be stored', ...describeError(error) });
+    return {
+      error: 'api_response_storage_failed',
+      guidance: 'Hatchway could not store the response. Narrow or page the query so that it fits inline.',
+    };
+  }
+}
+
+function isText({ media, contentType, body }: Reading): boolean {
+  return contentType === undefined ? looksLikeText(body.bytes, body.isWhole) : media.format !== 'binary';
+}

@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { Inject, Injectable } from '@nestjs/common';
+import { type Limits, SETTINGS, type Settings } from '../../config/index.js';
+import { Problem, type Queryable } from '../platform/index.js';
+import { CompanyLock } from './company-lock.js';
+import { Lease } from './lease.js';
+import { Reservations } from './reservations.js';
+
+export interface Claim {
+  companyId: string;
+  /** Absent for an asset that is charged to nobody; its reservation only tracks what a crash leaves behind. */
+  charge?: {
+    runId: string;
+    /** The size of a small capture. Without it the capture is large: it takes a slot and reserves the most. */
+    byteSize?: number;
+  };
+}
+
+/** Decides whether a capture may start. Nothing queues, and a refusal charges nothing. */
+@Injectable()
+export class CaptureAdmission {
+  private readonly limits: Limits;
+  private slotsInUse = 0;
+
+  constructor(
+    @Inject(SETTINGS) settings: Settings,
+    private readonly lock: CompanyLock,
+    private readonly reservations: Reservations,
+  ) {
+    this.limits = settings.limits;
+  }
+
+  /** Commits a reservation, then runs `work` under its lease. `work` attaches it, releases it or lets it stand. */
+  async admit<Result>(
+    claim: Claim,
+    machineId: string,
+    work: (lease: Lease) => Promise<Result>,
+  ): Promise<Result> {
+    const slots = isLarge(claim) ? 1 : 0;
+    if (this.slotsInUse + slots > this.limits.capturesPerProcess) throw busy();
+    this.slotsInUse += slots;
+    let lease: Lease | undefined;
+    try {
+      const id = await this.reserve(claim, machineId);
+      lease = new Lease(id, this.limits.leaseMs, () => this.reservations.renew(id, this.limits.leaseMs));
+      return await work(lease);
+    } finally {
+      lease?.stopRenewing();
+      this.slotsInUse -= slots;
+    }
+  }
+
+  private async reserve(claim: Claim, machineId: string): Promise<string> {
+    const { companyId, charge } = claim;
+    const id = randomUUID();
+    const byteSize = charge ? (charge.byteSize ?? this.limits.captureBytes) : 0;
+    await this.lock.hold(companyId, async (transaction) => {
+      if (charge) {
+        await this.chargeRun(transaction, charge.runId, byteSize);
+        await this.requireRoom(transaction, claim, byteSize);
+      }
+      await transaction.query(
+        `INSERT INTO runner_api_response_reservations
+           (id, company_id, run_id, byte_size, holds_slot, machine_id, hostname, pid, lease_until)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, clock_timestamp() + $9 * interval '1 millisecond')`,
+        [
+          id,
+          companyId,
+          charge?.runId,
+          byteSize,
+          isLarge(claim),
+          machineId,
+          hostname(),
+          process.pid,
+          this.limits.leaseMs,
+        ],
+      );
+    });
+    return id;
+  }
+
+  private async chargeRun(transaction: Queryable, runId: string, byteSize: number): Promise<void> {
+    const [budget] = await transaction.query<{ charged_bytes: number }>(
+      `INSERT INTO runner_capture_budgets AS budget VALUES ($1, $2)
+       ON CONFLICT (run_id) DO UPDATE SET charged_bytes = budget.charged_bytes + $2
+       RETURNING charged_bytes`,
+      [runId, byteSize],
+    );
+    if (budget!.charged_bytes <= this.limits.runCaptureBudgetBytes) return;
+    throw new Problem(
+      409,
+      'api_response_capture_limit',
+      `This run has used up its budget of ${this.limits.runCaptureBudgetBytes} bytes for stored responses. Read the artifacts that it has, or narrow or page the query so that the response fits inline.`,
+    );
+  }
+
+  private async requireRoom(transaction: Queryable, claim: Claim, byteSize: number): Promise<void> {
+    const { storedBytes, reservedBytes, slots } = await this.reservations.usage(claim.companyId, transaction);
+    if (isLarge(claim) && slots >= this.limits.capturesPerCompany) throw busy();
+    if (storedBytes + reservedBytes + byteSize <= this.limits.companyCaptureBytes) return;
+    throw new Problem(
+      409,
+      'api_response_company_storage_limit',
+      "The company's storage for responses is full. Narrow or page the query so that the response fits inline, or ask an admin to delete snapshots.",
+    );
+  }
+}
+
+function isLarge({ charge }: Claim): boolean {
+  return charge !== undefined && charge.byteSize === undefined;
+}
+
+function busy(): Problem {
+  return new Problem(
+    409,
+    'api_response_capture_busy',
+    'Too many large responses are being stored right now. Wait a few seconds before the next large read, or narrow the query.',
+  );
+}
