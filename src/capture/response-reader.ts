@@ -40,8 +40,7 @@ export class ResponseReader {
     const header = response.headers['content-type'];
     const contentType = header ? options.mask.mask(header).slice(0, MAX_CONTENT_TYPE_LENGTH) : undefined;
     const body = new IncomingBody(response);
-    // The length on an answer to HEAD is that of a body which does not follow.
-    const declaredBytes = options.apiOperationId.startsWith('HEAD ') ? 0 : response.declaredBytes;
+    const { declaredBytes } = response;
     const reading = { ...options, body, media: mediaTypeOf(contentType), contentType, declaredBytes };
     let result: BodyResult;
     try {

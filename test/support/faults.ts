@@ -1,0 +1,125 @@
+import { type Database, Problem, type Queryable, type Statement } from '../../src/platform/index.js';
+
+export interface Fault {
+  /** Counted from 1, in the order in which the watched methods are called. */
+  step: number;
+  /** `after`: the step has its effect, and its caller is told that it failed. */
+  moment: 'before' | 'after';
+  /** Every later step fails too, before its effect, which leaves what a killed process would. */
+  isCrash: boolean;
+}
+
+export interface Trial extends Fault {
+  /** The step that failed; absent if the action had fewer steps. */
+  failedAt?: string;
+  /** Runs the action with the fault armed. Set up before it and check after it, when nothing fails. */
+  during<Result>(action: () => Promise<Result>): Promise<Result>;
+}
+
+type ArmedTrial = Trial & { calls: number; hasFailed?: boolean };
+
+const MAX_STEPS = 200;
+
+/**
+ * Fails step N of an action, before and after its effect, and raises N until no step is left.
+ * A step is a call of a watched method. The objects are wrapped in place, so production code has no switch:
+ *
+ *     const faults = new Faults().watchDatabase(app.get(Database)).watch(app.get(Spool), ['write', 'remove']);
+ *     const steps = await faults.atEveryStep(async (trial) => {
+ *       const reply = await trial.during(() => runner.call(...));
+ *       expect(...);
+ *     });
+ */
+export class Faults {
+  private armed?: ArmedTrial;
+
+  /** Each method must return a promise. */
+  watch<Target extends object>(
+    target: Target,
+    methods: (keyof Target & string)[],
+    failure: () => unknown = () => Object.assign(new Error('Injected failure'), { code: 'EIO' }),
+  ): this {
+    for (const method of methods) {
+      const original = (target[method] as (...args: unknown[]) => Promise<unknown>).bind(target);
+      const name = `${target.constructor.name}.${method}`;
+      Reflect.set(target, method, (...args: unknown[]) => this.step(name, () => original(...args), failure));
+    }
+    return this;
+  }
+
+  /** Each query, each transaction (`after` is a lost commit acknowledgement) and each query inside one. */
+  watchDatabase(database: Database, { ignore }: { ignore?: RegExp } = {}): this {
+    const outage = () => new Problem(503, 'database_unavailable', 'Injected outage.');
+    const watched =
+      (query: Queryable['query']) =>
+      <Row>(sql: string | Statement, parameters?: unknown[]) => {
+        const text = (typeof sql === 'string' ? sql : sql.text).trim().replace(/\s+/g, ' ');
+        const run = () => query<Row>(sql as string, parameters);
+        return ignore?.test(text) ? run() : this.step(text.slice(0, 80), run, outage);
+      };
+    const transaction = database.transaction.bind(database);
+    database.query = watched(database.query.bind(database));
+    database.transaction = <Result>(work: (transaction: Queryable) => Promise<Result>) =>
+      this.step(
+        'Database.transaction',
+        () => transaction(({ manager, query }) => work({ manager, query: watched(query) })),
+        outage,
+      );
+    return this;
+  }
+
+  /** Calls `attempt` for each fault and once more with none left. Gives the names of the steps. */
+  async atEveryStep(attempt: (trial: Trial) => Promise<void>, { crashes = true } = {}): Promise<string[]> {
+    const steps: string[] = [];
+    for (let step = 1; step <= MAX_STEPS; step++) {
+      for (const isCrash of crashes ? [false, true] : [false]) {
+        for (const moment of ['before', 'after'] as const) {
+          const { failedAt } = await this.try({ step, moment, isCrash }, attempt);
+          if (failedAt === undefined) return steps;
+          steps[step - 1] ??= failedAt;
+        }
+      }
+    }
+    throw new Error(`The action has over ${MAX_STEPS} steps`);
+  }
+
+  private async try(fault: Fault, attempt: (trial: Trial) => Promise<void>): Promise<Trial> {
+    const trial: ArmedTrial = {
+      ...fault,
+      calls: 0,
+      during: async (action) => {
+        this.armed = trial;
+        try {
+          return await action();
+        } finally {
+          this.armed = undefined;
+        }
+      },
+    };
+    try {
+      await attempt(trial);
+      return trial;
+    } catch (cause) {
+      const kind = fault.isCrash ? 'A crash' : 'A failure';
+      const where = `${fault.moment} step ${fault.step} (${trial.failedAt ?? 'no such step'})`;
+      throw new Error(`${kind} ${where}: ${(cause as Error).message}`, { cause });
+    }
+  }
+
+  private async step<Result>(
+    name: string,
+    effect: () => Promise<Result>,
+    failure: () => unknown,
+  ): Promise<Result> {
+    const trial = this.armed;
+    if (!trial) return effect();
+    if (++trial.calls !== trial.step) {
+      if (trial.isCrash && trial.hasFailed) throw failure();
+      return effect();
+    }
+    trial.failedAt = name;
+    if (trial.moment === 'after') await effect().catch(() => undefined);
+    trial.hasFailed = true;
+    throw failure();
+  }
+}
