@@ -16,7 +16,7 @@ import { bodyBudget, type ByteBudget, checkNesting } from './limits.js';
 import { essence, kindOf } from './media-type.js';
 import { fieldParts } from './multipart.js';
 import type { BodyPlan, RequestArguments, RequestContext } from './request-plan.js';
-import { shapeOf } from './shape.js';
+import { type Shape, shapeOf, takesStructure } from './shape.js';
 import { isBlank, isStructured, scalarText, wellFormed } from './text.js';
 
 const NO_BODY: BodyPlan = { kind: 'none' };
@@ -79,7 +79,7 @@ function asText(
 ): { text: string; value: unknown } {
   const kind = kindOf(variant.mediaType);
   if (kind === 'json') {
-    const value = typeof body === 'string' ? jsonIn(body, shapeOf(operation, variant.schema).types) : body;
+    const value = typeof body === 'string' ? jsonIn(body, shapeOf(operation, variant.schema)) : body;
     return { text: stringifyJson(value), value };
   }
   if (kind === 'form') {
@@ -92,11 +92,10 @@ function asText(
 }
 
 /** What a string stands for in a JSON body: the value it spells, unless a string is what is wanted. */
-function jsonIn(text: string, types: ReadonlySet<string>): unknown {
-  const looksStructured = /^\s*[[{]/.test(text);
-  const takesString = types.size === 0 || types.has('string');
-  const takesStructure = types.size === 0 || types.has('object') || types.has('array');
-  return takesString && !(looksStructured && takesStructure) ? text : parseBody(text);
+function jsonIn(text: string, shape: Shape): unknown {
+  const isUntyped = shape.types.size === 0;
+  const spellsStructure = /^\s*[[{]/.test(text) && (isUntyped || takesStructure(shape));
+  return (isUntyped || shape.types.has('string')) && !spellsStructure ? text : parseBody(text);
 }
 
 function asFields(body: unknown, { mediaType }: BodyVariant): JsonObject {

@@ -2,7 +2,7 @@ import type { BodyVariant, FieldEncoding, Operation } from '../../catalog/index.
 import { type JsonObject, stringifyJson } from '../../platform/index.js';
 import type { ByteBudget } from './limits.js';
 import { kindOf } from './media-type.js';
-import { shapeOf } from './shape.js';
+import { shapeOf, takesStructure } from './shape.js';
 import { joinEncoded, type PairWriter, type Style, writeBracketed, writePairs } from './styles.js';
 import { isStructured, percentEncode, scalarText } from './text.js';
 
@@ -42,7 +42,8 @@ export function writeForm(
       write(name, [stringifyJson(value)]);
     } else if (Array.isArray(value) && !value.some(isStructured)) {
       for (const item of value) write(name, [scalarText(item)]);
-    } else if (isOnlyText(shapeOf(operation, properties.get(name)).types)) {
+    } else if (properties.has(name) && !takesStructure(shapeOf(operation, properties.get(name)))) {
+      // A structure in a field that is not declared as one can only be meant as JSON text.
       write(name, [stringifyJson(value)]);
     } else {
       writeBracketed(name, value, write);
@@ -57,9 +58,4 @@ export function encodingOf({ encoding }: FormDeclaration, field: string): FieldE
 export function styleOf({ style, explode }: FieldEncoding): Style | undefined {
   if (style === undefined && explode === undefined) return undefined;
   return { style: style ?? 'form', explode: explode ?? (style ?? 'form') === 'form' };
-}
-
-/** A structure in a field that is declared as a string can only be meant as JSON text. */
-function isOnlyText(types: ReadonlySet<string>): boolean {
-  return types.has('string') && !types.has('object') && !types.has('array');
 }

@@ -76,6 +76,12 @@ export function buildPath(
     parts.map((part, at) => (at % 2 ? encoded.get(part) : part)).join('');
   const path = fill(template.path);
   budget.spend(path.length);
+  // Harmless values can still spell one together with their neighbours, as in `/{name}.{extension}`.
+  if (DOT_SEGMENT.test(fullyDecoded(path) ?? '.')) {
+    throw invalidArguments(
+      '"pathParams" would put a "." or ".." segment in the path. Send plain ids or names.',
+    );
+  }
   return { path, fixedQuery: fill(template.query), pathValues: Object.fromEntries(plain) };
 }
 

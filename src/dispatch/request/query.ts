@@ -13,7 +13,7 @@ import { kindOf } from './media-type.js';
 import { perOperation } from './per-operation.js';
 import { couldMean } from './query-names.js';
 import { repaired, type Shape, shapeOf } from './shape.js';
-import { joinEncoded, type PairWriter, type Style, writeBracketed, writePairs } from './styles.js';
+import { joinEncoded, type PairWriter, type Style, writePairs } from './styles.js';
 import { encodeAllowingReserved, isStructured, percentEncode, scalarText } from './text.js';
 
 const REPEATED: Style = { style: 'form', explode: true };
@@ -112,9 +112,9 @@ function writeParameter(
     );
   }
   if (isStructured(value) && Object.keys(value).length === 0) return;
-  // No style spells a declared list of objects; brackets are what hosts that declare one read.
-  const isNestedList = shape.types.has('array') && Array.isArray(value) && value.some(isJsonObject);
-  if (isNestedList && takesObjectItems(operation, parameter)) return writeBracketed(name, value, write);
+  if (parameter && Array.isArray(value) && value.some(isJsonObject) && isJsonList(operation, parameter)) {
+    return write(name, [stringifyJson(value)]);
+  }
   writePairs(name, value, parameter ?? REPEATED, write);
 }
 
@@ -123,8 +123,9 @@ function meansAbsent({ required }: Parameter, { types }: Shape): boolean {
   return !required && types.size > 0 && !types.has('string');
 }
 
-function takesObjectItems(operation: Operation, parameter: Parameter | undefined): boolean {
-  return shapeOf(operation, operation.resolve(parameter?.schema ?? {}).items).types.has('object');
+/** No style but brackets spells a list of objects. Hosts that declare one anyway, as Box does, read JSON. */
+function isJsonList(operation: Operation, { style, schema = {} }: Parameter): boolean {
+  return style !== 'deepObject' && shapeOf(operation, operation.resolve(schema).items).types.has('object');
 }
 
 /** OpenAPI 3.2's `querystring`. The value comes under the parameter's name, or is all of `query`. */

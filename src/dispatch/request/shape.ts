@@ -25,9 +25,13 @@ export function shapeOf(operation: Operation, schema: unknown, depth = 0): Shape
   return shape;
 }
 
+export function takesStructure({ types }: Shape): boolean {
+  return types.has('object') || types.has('array');
+}
+
 /** Parses JSON inside a string where the schema wants an object or an array, and no string. */
-export function repaired(value: unknown, { types }: Shape): unknown {
-  const wantsStructure = (types.has('object') || types.has('array')) && !types.has('string');
+export function repaired(value: unknown, shape: Shape): unknown {
+  const wantsStructure = takesStructure(shape) && !shape.types.has('string');
   return typeof value === 'string' && wantsStructure ? parseEmbeddedJson(value) : value;
 }
 

@@ -23,7 +23,7 @@ export function expand(
   encode: (text: string) => string,
 ): string {
   const prefix = style === 'label' ? '.' : style === 'matrix' ? `;${encode(name)}=` : '';
-  if (!explode) return prefix + piecesOf(name, value).map(encode).join(encodedDelimiter(style, encode));
+  if (!explode) return prefix + joinEncoded(piecesOf(name, value), DELIMITERS.get(style) ?? ',', encode);
   if (!isJsonObject(value))
     return (
       prefix +
@@ -73,11 +73,6 @@ export function piecesOf(name: string, value: unknown): string[] {
 /** A comma stays as it is, which is what tells it from one inside a piece. */
 export function joinEncoded(pieces: string[], delimiter: string, encode: (text: string) => string): string {
   return pieces.map(encode).join(delimiter === ',' ? delimiter : encode(delimiter));
-}
-
-function encodedDelimiter(style: string, encode: (text: string) => string): string {
-  const delimiter = DELIMITERS.get(style);
-  return delimiter === undefined ? ',' : encode(delimiter);
 }
 
 function flat(name: string, value: unknown): string {
