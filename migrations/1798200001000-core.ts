@@ -85,6 +85,7 @@ export class Core1798200001000 implements MigrationInterface {
         tool text NOT NULL,
         api_operation_id text NOT NULL,
         audit_action text NOT NULL,
+        audit_details jsonb NOT NULL,
         arguments_digest text NOT NULL,
         host text,
         sealed_target bytea,

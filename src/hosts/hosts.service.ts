@@ -1,11 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
-import { SETTINGS, type Settings, StartError } from '../../config/index.js';
+import { SETTINGS, type Settings } from '../../config/index.js';
 import { discover } from '../platform/index.js';
 import { type HostAdapter, HostAdapterProvider } from './host-adapter.js';
-import type { Host } from './host.js';
-
-const GENERIC_ADAPTER: HostAdapter = { name: 'generic' };
+import { type Host, withAdapters } from './host.js';
 
 /** The configured hosts. Usable from `onModuleInit` on, when every adapter exists. */
 @Injectable()
@@ -37,24 +35,8 @@ export class Hosts {
   }
 
   private resolve(): Map<string, Host> {
-    const adapters = [GENERIC_ADAPTER, ...discover<HostAdapter>(this.discovery, HostAdapterProvider)];
-    return new Map(
-      this.settings.hosts.map((settings) => {
-        const adapter = adapters.find(({ name }) => name === settings.adapter);
-        const where = `${this.settings.source}: host "${settings.name}"`;
-        if (!adapter) {
-          const known = adapters.map(({ name }) => name).join(', ');
-          throw new StartError(
-            `${where}: adapter "${settings.adapter}" does not exist. Use one of: ${known}.`,
-          );
-        }
-        if (!settings.openapi && !adapter.document) {
-          throw new StartError(`${where}: openapi is missing. Give the file or URL of its OpenAPI document.`);
-        }
-        const host: Host = { ...settings, adapter };
-        adapter.validate?.(host);
-        return [host.name, host];
-      }),
-    );
+    const hosts = withAdapters(this.settings, discover<HostAdapter>(this.discovery, HostAdapterProvider));
+    for (const host of hosts) host.adapter.validate?.(host);
+    return new Map(hosts.map((host) => [host.name, host]));
   }
 }

@@ -19,10 +19,10 @@ const leaseEnd = (milliseconds: string): string => `now() + ${milliseconds} * in
 /** Ends a statement whose `settled` rows each get one audit record in the same commit. */
 const AUDIT_SETTLED = `
   INSERT INTO runner_audit (action, company_id, run_id, agent_id, details)
-  SELECT audit_action, company_id, run_id, agent_id, jsonb_build_object(
+  SELECT audit_action, company_id, run_id, agent_id, audit_details || jsonb_build_object(
     'callId', call_id, 'tool', tool, 'host', host, 'apiOperationId', api_operation_id, 'status', status, 'outcome', outcome)
   FROM settled`;
-const AUDITED = 'audit_action, company_id, run_id, agent_id, call_id, tool, host, api_operation_id, status';
+const AUDITED = 'audit_action, audit_details, company_id, run_id, agent_id, call_id, tool, host, api_operation_id, status';
 
 // The last check before a request leaves: the run, the task and the agent are still as they were judged.
 const RESERVE = prepared(`
@@ -36,8 +36,8 @@ const RESERVE = prepared(`
     RETURNING run.id, run.company_id, run.agent_id, run.task_id
   )
   INSERT INTO runner_receipts (run_id, company_id, agent_id, task_id, call_id, sender, tool, api_operation_id,
-    audit_action, arguments_digest, host, sealed_target, write_digest, blocks_twins, unknown_at)
-  SELECT *, $6, $7, $8, $9, $10, $11, $12, $13, $14::text, $14 IS NOT NULL, ${leaseEnd('$15')} FROM counted
+    audit_action, arguments_digest, host, sealed_target, write_digest, blocks_twins, unknown_at, audit_details)
+  SELECT *, $6, $7, $8, $9, $10, $11, $12, $13, $14::text, $14 IS NOT NULL, ${leaseEnd('$15')}, $16 FROM counted
   RETURNING call_id`);
 
 const RECORD = prepared(`
@@ -85,7 +85,7 @@ export class ReceiptStore {
   ): Promise<boolean> {
     const { receiptsPerRun, leaseMs } = this.settings.limits;
     const { workMode, planAccepted } = run.modes[0]!;
-    const { apiOperationId, auditAction, write } = effect;
+    const { apiOperationId, auditAction, auditDetails = {}, write } = effect;
     // Sealing here also proves, before anything is sent, that the result can be sealed.
     const sealedTarget = this.sealer.sealTarget(reservation, write?.target ?? apiOperationId);
     const writeDigest = write && this.sealer.writeDigest(write.host, write.fingerprint);
@@ -93,7 +93,7 @@ export class ReceiptStore {
       const rows = await this.database.query(RESERVE, [
         ...[run.runId, run.generation, receiptsPerRun, workMode, planAccepted],
         ...[reservation.callId, reservation.sender, tool, apiOperationId, auditAction, argumentsDigest],
-        ...[write?.host, sealedTarget, writeDigest, leaseMs],
+        ...[write?.host, sealedTarget, writeDigest, leaseMs, JSON.stringify(auditDetails)],
       ]);
       return rows.length > 0;
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { WorkMode } from '../../config/index.js';
-import { type JsonObject, Problem } from '../platform/index.js';
+import { type AuditDetails, type JsonObject, Problem } from '../platform/index.js';
 
 /** Something that must happen at most once. */
 export interface Effect {
@@ -7,10 +7,18 @@ export interface Effect {
   apiOperationId: string;
   /** The action of the audit record that is committed with the result. */
   auditAction: string;
+  /** Added to that record. */
+  auditDetails?: AuditDetails;
   /** The work modes that allow it. */
   allowedModes: readonly WorkMode[];
   /** For a write to a host: what makes it the same write, so that a retry under a new call id is caught. */
-  write?: { host: string; target: string; fingerprint: string };
+  write?: {
+    host: string;
+    target: string;
+    fingerprint: string;
+    /** What to do about an earlier one of unknown outcome, where reading the host is not the answer. */
+    guidance?: string;
+  };
 }
 
 /** The right to perform one effect. Only its holder can renew, record or release the receipt. */
