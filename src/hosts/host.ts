@@ -8,7 +8,10 @@ export interface Host extends Omit<HostSettings, 'adapter'> {
 
 const GENERIC_ADAPTER: HostAdapter = { name: 'generic' };
 
-export function withAdapters({ source, hosts }: Pick<Settings, 'source' | 'hosts'>, provided: HostAdapter[]): Host[] {
+export function withAdapters(
+  { source, hosts }: Pick<Settings, 'source' | 'hosts'>,
+  provided: HostAdapter[],
+): Host[] {
   const adapters = [GENERIC_ADAPTER, ...provided];
   return hosts.map((host) => {
     const adapter = adapters.find(({ name }) => name === host.adapter);

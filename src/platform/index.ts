@@ -28,3 +28,4 @@ export { Shutdown } from './shutdown.js';
 export { dtoSchema } from './validation/dto-schema.js';
 export * from './validation/fields.js';
 export { parseDto, parseEmbeddedJson } from './validation/parse-dto.js';
+export { VERSION } from './version.js';

@@ -22,7 +22,8 @@ const AUDIT_SETTLED = `
   SELECT audit_action, company_id, run_id, agent_id, audit_details || jsonb_build_object(
     'callId', call_id, 'tool', tool, 'host', host, 'apiOperationId', api_operation_id, 'status', status, 'outcome', outcome)
   FROM settled`;
-const AUDITED = 'audit_action, audit_details, company_id, run_id, agent_id, call_id, tool, host, api_operation_id, status';
+const AUDITED =
+  'audit_action, audit_details, company_id, run_id, agent_id, call_id, tool, host, api_operation_id, status';
 
 // The last check before a request leaves: the run, the task and the agent are still as they were judged.
 const RESERVE = prepared(`

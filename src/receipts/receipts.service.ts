@@ -69,7 +69,8 @@ export class Receipts {
     if (!found) return undefined;
     if (found.usedWith !== null)
       throw found.usedWith === argumentsDigest ? callInProgress() : callIdConflict();
-    if (found.isTwinPending !== null) throw found.isTwinPending ? twinInProgress() : inspectionRequired(write?.guidance);
+    if (found.isTwinPending !== null)
+      throw found.isTwinPending ? twinInProgress() : inspectionRequired(write?.guidance);
     const { receiptsPerRun } = this.settings.limits;
     if (found.receiptCount >= receiptsPerRun) {
       const detail = `This run has made all ${receiptsPerRun} of its writes. Reads and replays still work; further writes need a new run.`;
@@ -87,7 +88,9 @@ function twinInProgress(): Problem {
   );
 }
 
-function inspectionRequired(guidance = 'Read the host to see whether it took effect; send it again only if it did not.'): Problem {
+function inspectionRequired(
+  guidance = 'Read the host to see whether it took effect; send it again only if it did not.',
+): Problem {
   return new Problem(
     409,
     'inspection_required',

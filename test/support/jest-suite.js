@@ -21,6 +21,8 @@ export function suite(suffix, overrides = {}) {
     moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
     moduleFileExtensions: ['js', 'ts', 'mjs', 'cjs', 'json', 'node'],
     setupFiles: ['reflect-metadata'],
+    globalSetup: join(rootDir, 'test/support/global-setup.js'),
+    globalTeardown: join(rootDir, 'test/support/global-teardown.js'),
     testTimeout: 60_000,
     ...overrides,
   };

@@ -1,0 +1,16 @@
+// Ctrl-C under npm arrives twice, once from the terminal and once passed on.
+const SAME_SIGNAL_MS = 1000;
+
+/** Stops cleanly on the first SIGINT or SIGTERM, and at once on a later one. */
+export function stopOnSignal(stop: () => Promise<unknown>): void {
+  let stoppingSince: number | undefined;
+  const onSignal = (): void => {
+    if (stoppingSince === undefined) {
+      stoppingSince = Date.now();
+      void stop().then(() => process.exit(0));
+    } else if (Date.now() - stoppingSince > SAME_SIGNAL_MS) {
+      process.exit(1);
+    }
+  };
+  process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+}

@@ -1,0 +1,52 @@
+import { TextWindow } from '../capture/index.js';
+import {
+  BooleanField,
+  JsonField,
+  type JsonObject,
+  NestedField,
+  NestedListField,
+  ObjectField,
+  TextField,
+} from '../platform/index.js';
+
+export class FileSource {
+  @TextField({ optional: true }) artifactId?: string;
+
+  @TextField({ optional: true, description: 'Or a relative path in the workspace.' })
+  path?: string;
+
+  @TextField({ optional: true, maxLength: 200, description: 'Multipart field; default "file".' })
+  field?: string;
+}
+
+export class ReadArguments {
+  @TextField({ description: 'From search_api, e.g. "GET /tasks/{id}".' })
+  operationId!: string;
+
+  @TextField({ optional: true, description: 'Only if two hosts share the id.' })
+  host?: string;
+
+  @ObjectField({ optional: true }) pathParams?: JsonObject;
+
+  @ObjectField({ optional: true }) query?: JsonObject;
+}
+
+export class CallApiArguments extends ReadArguments {
+  @JsonField({ optional: true, description: 'The request fields, or raw text.' })
+  body?: unknown;
+
+  @TextField({ optional: true, maxLength: 200 }) contentType?: string;
+
+  @ObjectField({ optional: true, description: 'Only those that search_api lists.' })
+  headerParams?: JsonObject;
+
+  @NestedListField(FileSource, { optional: true, maxItems: 10 }) files?: FileSource[];
+
+  @NestedField(TextWindow, {
+    optional: true,
+    description: 'GET only: read a window of the response as text.',
+  })
+  responseText?: TextWindow;
+
+  @BooleanField({ optional: true }) saveResponse?: boolean;
+}

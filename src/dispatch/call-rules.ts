@@ -1,0 +1,92 @@
+import type { WorkMode } from '../../config/index.js';
+import type { Operation } from '../catalog/index.js';
+import { invalidArguments, Problem, quoted } from '../platform/index.js';
+import type { Run } from '../runs/index.js';
+import type { CallApiArguments } from './call-api.dto.js';
+import { bodyFieldNames } from './request/index.js';
+
+/** What the rules say of one concrete call. */
+export interface CallRules {
+  sensitive: boolean;
+  allowedModes: readonly WorkMode[];
+}
+
+const LISTED_FIELDS = 30;
+
+export function assertCallable({ id, rules }: Operation): void {
+  if (rules.deny) {
+    throw new Problem(
+      403,
+      'operation_denied',
+      `The operator has closed ${id} to agents. Find another way, or report it.`,
+    );
+  }
+  if (rules.protocol) {
+    const detail = `${id} is not a plain REST call, so it cannot be sent from here. It needs: ${rules.protocol}`;
+    throw new Problem(422, 'protocol_operation', detail.replace(/\.?$/, '.'));
+  }
+}
+
+export function assertReadOptionsFit(
+  operation: Operation,
+  { responseText, saveResponse }: CallApiArguments,
+): void {
+  if (!responseText && !saveResponse) return;
+  const option = responseText ? 'responseText' : 'saveResponse';
+  if (operation.isWrite) {
+    const fields = bodyFieldNames(operation).slice(0, LISTED_FIELDS).join(', ');
+    throw new Problem(
+      400,
+      'read_option_on_write',
+      `${operation.id} is a write, and ${option} is only for reading a GET. responseText and saveResponse never carry request fields; ` +
+        `those go in "body"${fields && `: ${fields}`}. Nothing was sent. Send it once more with call_api, without ${option}.`,
+    );
+  }
+  if (operation.method !== 'GET')
+    throw invalidArguments(`${option} works only on a GET. Call ${operation.id} without it.`);
+  if (responseText && saveResponse) {
+    throw invalidArguments(
+      'responseText and saveResponse do not go together. Save first, then page the artifact.',
+    );
+  }
+}
+
+/** The stricter of an operation's own rules and those of the operations whose path the call also spells out. */
+export function rulesForCall(
+  {
+    operation,
+    shadowed,
+    pathValues,
+  }: { operation: Operation; shadowed: Operation[]; pathValues: Record<string, string> },
+  args: CallApiArguments,
+  run: Run,
+): CallRules {
+  let { sensitive } = operation.rules;
+  let allowedModes = modesOf(operation, pathValues[operation.rules.taskParam ?? ''] === run.taskId);
+  for (const other of shadowed) {
+    assertCallable(other);
+    assertHeadersAllowed(other, args);
+    sensitive ||= other.rules.sensitive;
+    const otherModes = modesOf(other, false);
+    allowedModes = allowedModes.filter((mode) => otherModes.includes(mode));
+  }
+  if (sensitive && args.saveResponse) {
+    const detail = `${operation.id} returns credentials, which are never stored. Read it with call_api, without saving.`;
+    throw new Problem(422, 'sensitive_response', detail);
+  }
+  return { sensitive, allowedModes };
+}
+
+function modesOf({ isWrite, rules }: Operation, isOwnTask: boolean): readonly WorkMode[] {
+  if (!isWrite || rules.taskParam === undefined || isOwnTask) return rules.allowedModes;
+  return rules.allowedModes.filter((mode) => mode !== 'ask' && mode !== 'planning');
+}
+
+function assertHeadersAllowed({ id, rules }: Operation, { headerParams = {} }: CallApiArguments): void {
+  const allowed = rules.headerParams.map((name) => name.toLowerCase());
+  const refused = Object.keys(headerParams).find((name) => !allowed.includes(name.toLowerCase()));
+  if (refused === undefined) return;
+  throw invalidArguments(
+    `This path is also that of ${id}, which does not take the header ${quoted(refused)}. Leave it out.`,
+  );
+}
