@@ -39,7 +39,8 @@ export function createAdapter(): FastifyAdapter {
     requestTimeout: REQUEST_TIMEOUT_MS,
     // Hatchway answers these itself, as a problem that says what to do.
     return503OnClosing: false,
-    frameworkErrors: (error, _request, reply) => sendProblem(reply as FastifyReply, toProblem(error)),
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>
+      sendProblem(reply, toProblem(error)),
   });
   const fastify = adapter.getInstance();
   fastify.addHook('preClose', async () => closeConnectionsSoon(fastify.server));

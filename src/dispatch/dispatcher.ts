@@ -87,7 +87,7 @@ export class Dispatcher {
 
     const startedAt = performance.now();
     const files = args.files?.length ? await this.uploads.read(run, args.files) : [];
-    const body = encodeBody(plan, files, limits);
+    const body = encodeBody(plan.body, files, limits);
     const credential = await this.credentials.for(host, run);
 
     // A write is checked again as its receipt is reserved. A read was checked a moment ago, unless it has waited.

@@ -34,9 +34,11 @@ export function judgeResponse(status: number, failure: BodyResult['failure'], is
   }
   if (status < 200 || status >= 400)
     return failed(isWrite, 'api_error', isWrite ? 'The host failed.' : READ_AGAIN);
-  return failure
-    ? failed(isWrite, failure.error, failure.guidance ?? (isWrite ? '' : READ_AGAIN))
-    : COMPLETED;
+  if (!failure) return COMPLETED;
+  const cause = isWrite
+    ? `The host answered ${status}, but its response was lost.`
+    : (failure.guidance ?? READ_AGAIN);
+  return failed(isWrite, failure.error, cause);
 }
 
 /** What it means that no answer came. */
@@ -56,6 +58,6 @@ export function judgeTransportFailure(
 
 function failed(isWrite: boolean, error: string, cause: string): Verdict {
   return isWrite
-    ? { ok: false, outcome: 'unknown', error, guidance: `${cause} ${INSPECT_FIRST}`.trim() }
+    ? { ok: false, outcome: 'unknown', error, guidance: `${cause} ${INSPECT_FIRST}` }
     : { ok: false, outcome: 'read_failed', error, guidance: cause };
 }
