@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import { DEFAULT_LIMITS } from '../../config/index.js';
 import { loadHostCatalog } from '../../src/catalog/index.js';
 import { encodeBody, planRequest } from '../../src/dispatch/request/index.js';
 
 export const ORIGIN = 'http://host.test';
+export const DATA = resolve('../shared/data');
 
 export function hostWith(settings) {
   const defaults = { auth: { type: 'none' }, headers: {}, synonyms: [], rules: [], bindCompany: true };
@@ -24,17 +26,14 @@ export async function planner(
   const host = hostWith({ openapi: () => document, baseUrl: ORIGIN, ...settings });
   const context = { host, companyId: 'acme', limits: { ...DEFAULT_LIMITS, ...limits } };
   const operation = (await loadHostCatalog(host, DEFAULT_LIMITS)).byId.get(id);
-  const plan = (args = {}) => {
-    const { body, ...request } = planRequest(operation, args, context);
-    const encoded = encodeBody(body, args.files ?? [], context.limits);
-    return {
-      ...request,
-      ...encoded,
-      target: request.url.slice(ORIGIN.length),
-      text: encoded?.bytes.toString(),
-    };
-  };
-  return Object.assign(plan, { operation });
+  return Object.assign((args = {}) => requestFor(operation, args, context), { operation });
+}
+
+export function requestFor(operation, args, context) {
+  const { body, ...request } = planRequest(operation, args, context);
+  const encoded = encodeBody(body, args.files ?? [], context.limits);
+  const target = request.url.slice(operation.baseUrl.length);
+  return { ...request, ...encoded, target, text: encoded?.bytes.toString() };
 }
 
 /** The problem that `attempt` throws. */
