@@ -3,6 +3,9 @@ import 'reflect-metadata';
 import { Command } from 'commander';
 import { StartError } from '../../config/index.js';
 import { VERSION } from '../platform/index.js';
+import { addAdminCommands } from './admin-commands.js';
+import { addCatalogCommands } from './catalog-commands.js';
+import { addMcpCommand } from './mcp-command.js';
 import { addServeCommands } from './serve-command.js';
 
 const program = new Command('hatchway')
@@ -11,6 +14,9 @@ const program = new Command('hatchway')
   .showHelpAfterError('Add --help to see what this command takes.');
 
 addServeCommands(program);
+addMcpCommand(program);
+addCatalogCommands(program);
+addAdminCommands(program);
 
 try {
   await program.parseAsync();
