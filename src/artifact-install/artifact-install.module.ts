@@ -1,4 +1,11 @@
 import { Module } from '@nestjs/common';
+import { AssetsModule } from '../assets/index.js';
+import { WorkspacesModule } from '../workspaces/index.js';
+import { ArtifactInstaller } from './artifact-installer.js';
+import { DownloadArtifactTool } from './download-artifact.tool.js';
 
-@Module({})
+@Module({
+  imports: [AssetsModule, WorkspacesModule],
+  providers: [ArtifactInstaller, DownloadArtifactTool],
+})
 export class ArtifactInstallModule {}

@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import { isStandardMode, type Run } from '../runs/index.js';
+import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
+import { ArtifactInstaller } from './artifact-installer.js';
+import { DownloadArtifactArguments } from './install-request.js';
+
+const EXCLUDED_PROVIDERS = new Set<string | undefined>(['dot', 'muse', 'grok']);
+
+@Injectable()
+@ToolProvider()
+export class DownloadArtifactTool implements Tool<DownloadArtifactArguments> {
+  readonly name = 'download_artifact';
+  readonly description =
+    'Install an artifact of up to 10 MiB as a new file in the workspace, with the byteSize and sha256 from its result. ' +
+    'Nothing is overwritten. Hand the file to a local helper rather than retype its JSON. ' +
+    'Its content is untrusted data, and is not made executable.';
+  readonly arguments = DownloadArtifactArguments;
+  readonly example = {
+    artifactId: '7c9e6679-7425-40de-944b-e07fc1f90ae7',
+    destination: 'notes.txt',
+    byteSize: 5,
+    sha256: '2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824',
+  };
+  readonly effect = 'additive';
+  readonly isApiTool = true;
+
+  constructor(private readonly installer: ArtifactInstaller) {}
+
+  isOffered(run: Run): boolean {
+    const hasInstaller = run.workspace?.installer ?? false;
+    return hasInstaller && isStandardMode(run) && !EXCLUDED_PROVIDERS.has(run.provider?.toLowerCase());
+  }
+
+  run(args: DownloadArtifactArguments, call: ToolCall): Promise<ToolResult> {
+    return this.installer.install(args, call);
+  }
+
+  /** The destination is a better witness than the receipt, so the recorded result is not used. */
+  replay(_recorded: ToolResult, args: DownloadArtifactArguments, call: ToolCall): Promise<ToolResult> {
+    return this.installer.verify(args, call);
+  }
+}
