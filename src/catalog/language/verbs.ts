@@ -16,7 +16,10 @@ const VERBS: [IntentFit, string][] = [
     pull-up bring-up obtain grab figure-out determine identify recommend suggest check-whether check-if check-on
     check-how check-what check-which see-if tail peek explore filter go-through dump`,
   ],
-  [{ read: 1, act: 0.6 }, 'check compare preview monitor review access load export audit measure estimate work-out'],
+  [
+    { read: 1, act: 0.6 },
+    'check compare preview monitor review access load export audit measure estimate work-out',
+  ],
   [
     { create: 1 },
     `create add new make generate register insert define build establish set-up spin-up provision compose draft

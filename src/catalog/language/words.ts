@@ -51,7 +51,9 @@ export function splitWords(text: string): string[] {
 /** Scripts without spaces are matched by each two neighbouring characters. */
 function pairsOf(run: string): string[] {
   const characters = [...run];
-  return characters.length < 2 ? characters : characters.slice(1).map((second, at) => characters[at] + second);
+  return characters.length < 2
+    ? characters
+    : characters.slice(1).map((second, at) => characters[at] + second);
 }
 
 /** A lower-case word in the singular. Stems lose too much to be the index's terms: "settings" is not "set". */
@@ -86,7 +88,12 @@ export function plainText(markup: string, maxLength: number): string {
     )
     .replace(/\s+/g, ' ')
     .trim();
-  return text.length > maxLength ? `${text.slice(0, maxLength - 1).trimEnd().toWellFormed()}…` : text;
+  return text.length > maxLength
+    ? `${text
+        .slice(0, maxLength - 1)
+        .trimEnd()
+        .toWellFormed()}…`
+    : text;
 }
 
 export function firstSentence(text: string): string {

@@ -42,10 +42,18 @@ export class ConceptFinder {
       if (STOP_WORDS.has(word.lemma) || (word.lemma === 'me' && words[at - 1]?.role === 'verb')) continue;
       const isPlain = word.role === 'verb' && PLAIN_VERBS.has(word.lemma);
       const factor = isPlain ? WEIGHTS.plainVerb : word.role === 'verb' ? WEIGHTS.verb : 1;
-      add(word.lemma, this.termsOfWord(word), [word], inPhrase.has(word) ? factor * WEIGHTS.inPhrase : factor);
+      add(
+        word.lemma,
+        this.termsOfWord(word),
+        [word],
+        inPhrase.has(word) ? factor * WEIGHTS.inPhrase : factor,
+      );
     }
     // Operations take ids, so a thing that is given by its name has to be looked up first.
-    if (words.some(({ isValue, lemma }) => isValue && !this.vocabulary.isNaming(lemma)) && !concepts.has('search')) {
+    if (
+      words.some(({ isValue, lemma }) => isValue && !this.vocabulary.isNaming(lemma)) &&
+      !concepts.has('search')
+    ) {
       const terms = new Map<number, number>();
       this.addForms(terms, 'search', 1);
       concepts.set('search', { terms, weight: WEIGHTS.lookUp, isObject: false });
@@ -67,8 +75,11 @@ export class ConceptFinder {
     this.addForms(terms, lemma, 1);
     const isKnown = terms.size > 0 || GENERAL_THESAURUS.has(lemma) || intentOfVerb(lemma) !== undefined;
     if (isValue && !isKnown) return terms;
-    const entry = baseForms(lemma).find((form) => GENERAL_THESAURUS.has(form) || this.hostThesaurus.has(form));
-    if (entry) this.addSynonyms(terms, entry, vocabulary.isNaming(lemma) ? WEIGHTS.synonymOfKnown : WEIGHTS.synonym);
+    const entry = baseForms(lemma).find(
+      (form) => GENERAL_THESAURUS.has(form) || this.hostThesaurus.has(form),
+    );
+    if (entry)
+      this.addSynonyms(terms, entry, vocabulary.isNaming(lemma) ? WEIGHTS.synonymOfKnown : WEIGHTS.synonym);
     for (const term of vocabulary.relatedByPart(lemma)) raise(terms, term, WEIGHTS.part);
     if (isKnown || entry) return terms;
     for (const term of vocabulary.corrections(lemma)) raise(terms, term, WEIGHTS.typo);
@@ -98,8 +109,10 @@ function emphasisOf({ isValue, isAside }: QueryWord): number {
 /** The phrases that may start at a word, longest first; then a verb with a later particle, as in "turn it off". */
 function phrasesAt(words: QueryWord[], at: number): QueryWord[][] {
   const phrases: QueryWord[][] = [];
-  for (let end = Math.min(at + MAX_PHRASE_WORDS, words.length); end > at + 1; end--) phrases.push(words.slice(at, end));
-  const particle = words[at]!.role === 'verb' && words.slice(at + 2, at + 7).find(({ lemma }) => PARTICLE.test(lemma));
+  for (let end = Math.min(at + MAX_PHRASE_WORDS, words.length); end > at + 1; end--)
+    phrases.push(words.slice(at, end));
+  const particle =
+    words[at]!.role === 'verb' && words.slice(at + 2, at + 7).find(({ lemma }) => PARTICLE.test(lemma));
   return particle ? [...phrases, [words[at]!, particle]] : phrases;
 }
 

@@ -70,7 +70,11 @@ export class Profiler {
       [name, title ? WEIGHTS.name : WEIGHTS.title],
       [this.terms(docs.tags.join(' ')), WEIGHTS.tag],
       diluted(summary ? this.terms(firstSentence(prose)) : [], WEIGHTS.lead),
-      diluted(this.vocabulary.add(`${summary.slice(title.length, DESCRIPTION_LENGTH)} ${prose}`), WEIGHTS.description, 4),
+      diluted(
+        this.vocabulary.add(`${summary.slice(title.length, DESCRIPTION_LENGTH)} ${prose}`),
+        WEIGHTS.description,
+        4,
+      ),
       diluted(this.vocabulary.add([docs.note, ...docs.guide].join(' ')), WEIGHTS.lead, 4),
       diluted(inputs.names, WEIGHTS.input, 3),
       diluted(inputs.details, WEIGHTS.inputDetail, 8),
@@ -152,7 +156,12 @@ function isListing({ docs }: Operation, title: string, segments: string[]): bool
 }
 
 /** The method says most, but many APIs also update, remove and search by POST, and only their verbs tell. */
-function fitOf(operation: Operation, title: string, lastSegment: string, endsInParameter: boolean): IntentFit {
+function fitOf(
+  operation: Operation,
+  title: string,
+  lastSegment: string,
+  endsInParameter: boolean,
+): IntentFit {
   const { method, isWrite, docs } = operation;
   if (!isWrite) return { read: method === 'GET' || method === 'QUERY' ? 1 : 0.6 };
   const [action = ''] = endsInParameter ? [] : lemmasOf(lastSegment);

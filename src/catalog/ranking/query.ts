@@ -5,13 +5,20 @@ import { strongest } from './profile.js';
 import { WEIGHTS } from './weights.js';
 
 const MAX_WORDS = 48;
-const PIECE = /"[^"]*"|“[^”]*”|(?<![\p{L}\d])'[^']*'(?![\p{L}\d])|[,;:?!—]|\.(?=\s|$)|[^\s,;:?!—]*[^\s,;:?!—.]/gu;
+const PIECE =
+  /"[^"]*"|“[^”]*”|(?<![\p{L}\d])'[^']*'(?![\p{L}\d])|[,;:?!—]|\.(?=\s|$)|[^\s,;:?!—]*[^\s,;:?!—.]/gu;
 const words = (list: string): Set<string> => new Set(list.split(' '));
-const QUESTION = words('what which who whom whose when where why how whether is are was were does did has have');
+const QUESTION = words(
+  'what which who whom whose when where why how whether is are was were does did has have',
+);
 const REQUEST = words('i we you');
 const CLAUSE = words('and then so but');
-const ASIDE = words('because since without that which who when whenever after before if while until although');
-const BEFORE_VERB = words('to please i we you should can could must let me us just now also help lets permanently');
+const ASIDE = words(
+  'because since without that which who when whenever after before if while until although',
+);
+const BEFORE_VERB = words(
+  'to please i we you should can could must let me us just now also help lets permanently',
+);
 const DETERMINER = words('a an the this that these those my our all some every it them me someone on to up');
 const PREPOSITION = words('of in on for from to with by at into under as about across inside between');
 const PARTICLE = words('off out away down back up on');
@@ -85,24 +92,31 @@ function wordsOf(text: string): QueryWord[] {
 }
 
 /** The verb or question word at this place, if it stands where a request puts one. */
-function verbAt(words: QueryWord[], at: number, isFirst: boolean): { fit: IntentFit; length: number } | undefined {
+function verbAt(
+  words: QueryWord[],
+  at: number,
+  isFirst: boolean,
+): { fit: IntentFit; length: number } | undefined {
   const { lemma, isValue, isPlural, isAside, startsClause } = words[at]!;
   const [next = '', afterNext = ''] = words.slice(at + 1, at + 3).map((word) => word.lemma);
   if (isValue || isPlural || (isAside && !isFirst)) return undefined;
   if (startsClause && QUESTION.has(lemma)) {
-    const asksHowTo = lemma === 'how' && (next === 'to' || (/^(do|can)$/.test(next) && REQUEST.has(afterNext)));
+    const asksHowTo =
+      lemma === 'how' && (next === 'to' || (/^(do|can)$/.test(next) && REQUEST.has(afterNext)));
     return asksHowTo ? undefined : { fit: { read: 1 }, length: 1 };
   }
   const previous = words[at - 1]?.lemma ?? '';
   const followsLeadIn = BEFORE_VERB.has(previous) || /..ly$/.test(previous);
   if (!startsClause && !(isFirst && followsLeadIn)) return undefined;
   if (lemma === 'like' && followsLeadIn) return undefined;
-  if (lemma === 'stop' && next.endsWith('ing')) return { fit: { remove: 1, act: 0.8, update: 0.6 }, length: 1 };
+  if (lemma === 'stop' && next.endsWith('ing'))
+    return { fit: { remove: 1, act: 0.8, update: 0.6 }, length: 1 };
 
   const phrasal = intentOfVerb(`${lemma} ${next}`);
   if (phrasal) return { fit: phrasal, length: 2 };
   for (const later of words.slice(at + 2, at + 7)) {
-    const parted = PARTICLE.has(later.lemma) && later.lemma !== 'on' && intentOfVerb(`${lemma} ${later.lemma}`);
+    const parted =
+      PARTICLE.has(later.lemma) && later.lemma !== 'on' && intentOfVerb(`${lemma} ${later.lemma}`);
     if (parted) return { fit: parted, length: 1 };
   }
   const fit = intentOfVerb(lemma) ?? (DETERMINER.has(next) ? unknownVerb(lemma) : undefined);
@@ -110,7 +124,8 @@ function verbAt(words: QueryWord[], at: number, isFirst: boolean): { fit: Intent
   if (!NOUN_VERBS.has(lemma) || DETERMINER.has(next) || followsLeadIn) return { fit, length: 1 };
   // "Issue comments" names things and "ban user" asks for an act. Without a determiner it may be either.
   const last = words.at(-1)!;
-  if (!isFirst || (last !== words[at] && !NOUN_VERBS.has(last.lemma) && intentOfVerb(last.lemma))) return undefined;
+  if (!isFirst || (last !== words[at] && !NOUN_VERBS.has(last.lemma) && intentOfVerb(last.lemma)))
+    return undefined;
   return last.isPlural || next === '' ? undefined : { fit: strongest([fit, { read: 0.7 }]), length: 1 };
 }
 

@@ -170,7 +170,8 @@ function adjacentPairs(terms: number[], { concept, strength }: Mentions): number
   for (let at = 1; at < terms.length; at++) {
     const first = terms[at - 1]!;
     const second = terms[at]!;
-    if (concept[first] !== 0 && concept[second] === concept[first]! + 1) pairs += strength[first]! * strength[second]!;
+    if (concept[first] !== 0 && concept[second] === concept[first]! + 1)
+      pairs += strength[first]! * strength[second]!;
   }
   return pairs;
 }

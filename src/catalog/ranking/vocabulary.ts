@@ -70,7 +70,8 @@ export class Vocabulary {
     const letters = lettersOf(word);
     for (const { id, word: known, letters: knownLetters } of this.spellings) {
       if (Math.abs(known.length - word.length) > allowed) continue;
-      if (bitCount(letters & ~knownLetters) > allowed || bitCount(knownLetters & ~letters) > allowed) continue;
+      if (bitCount(letters & ~knownLetters) > allowed || bitCount(knownLetters & ~letters) > allowed)
+        continue;
       if (known[0] !== word[0] && (word.length < 6 || known.at(-1) !== word.at(-1))) continue;
       const distance = distances.DamerauLevenshteinDistance(word, known, { restricted: true });
       if (distance < allowed) [allowed, closest] = [distance, []];

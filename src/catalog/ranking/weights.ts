@@ -44,4 +44,7 @@ export const WEIGHTS = {
   titleCovered: 0.3,
   depth: 0.02,
   deprecated: 0.1,
+
+  /** The share of the best score below which an operation is not listed. */
+  relevant: 0.35,
 };

@@ -1,0 +1,84 @@
+import { stringifyJson } from '../../platform/index.js';
+
+/** How much of an operation to show. */
+export interface Detail {
+  /** Levels of optional fields. At 0 they are only named. */
+  depth: number;
+  /** Levels of fields that are required all the way down. */
+  requiredDepth: number;
+  /** Characters of each top-level description. Deeper ones get less. */
+  prose: number;
+  /** Entries of any one list: fields, parameters, alternatives, allowed values. */
+  width: number;
+}
+
+const rung = (depth: number, requiredDepth: number, prose: number, width: number): Detail => ({
+  depth,
+  requiredDepth,
+  prose,
+  width,
+});
+
+/** The least that still shows all that a call needs, and the type of each top-level field. */
+export const CALLABLE = rung(1, 8, 0, 100);
+
+/** From the most to the least. */
+export const DETAILS: readonly Detail[] = [
+  rung(16, 16, 4000, 2000),
+  rung(8, 8, 600, 500),
+  rung(5, 8, 300, 300),
+  rung(3, 8, 300, 300),
+  rung(3, 8, 160, 100),
+  rung(2, 8, 160, 100),
+  rung(2, 8, 80, 100),
+  rung(1, 8, 80, 100),
+  CALLABLE,
+  rung(0, 8, 0, 100),
+  rung(0, 4, 0, 40),
+  rung(0, 2, 0, 40),
+  rung(0, 1, 0, 40),
+  rung(0, 1, 0, 12),
+  rung(0, 1, 0, 4),
+  rung(0, 1, 0, 1),
+];
+
+/** Counts down the bytes of a view while it is made, so that a huge schema costs no more than its budget. */
+export class Allowance {
+  constructor(private bytes: number) {}
+
+  get isSpent(): boolean {
+    return this.bytes < 0;
+  }
+
+  /** `bytes` must never be more than what is really written. */
+  spend(bytes: number): void {
+    this.bytes -= bytes;
+  }
+}
+
+export function bytesOf(value: unknown): number {
+  return Buffer.byteLength(stringifyJson(value));
+}
+
+export interface Fitted<View> {
+  view: View;
+  bytes: number;
+}
+
+/** The view with the most detail that fits, if any does. */
+export function richest<View>(
+  details: readonly Detail[],
+  maxBytes: number,
+  draw: (detail: Detail, allowance: Allowance) => View,
+): Fitted<View> | undefined {
+  let best: Fitted<View> | undefined;
+  for (let low = 0, high = details.length - 1; low <= high;) {
+    const middle = (low + high) >> 1;
+    const allowance = new Allowance(maxBytes);
+    const view = draw(details[middle]!, allowance);
+    const bytes = allowance.isSpent ? Infinity : bytesOf(view);
+    if (bytes > maxBytes) low = middle + 1;
+    else [best, high] = [{ view, bytes }, middle - 1];
+  }
+  return best;
+}

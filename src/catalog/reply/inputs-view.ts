@@ -1,0 +1,105 @@
+import type { JsonObject } from '../../platform/index.js';
+import type { BodyVariant, Operation, Parameter } from '../operation.js';
+import { bytesOf } from './detail.js';
+import { outlineOf, stepOf } from './outline.js';
+import type { SchemaView } from './schema-view.js';
+
+const MAX_PARAMETER_EXAMPLE = 80;
+const MAX_MEDIA_TYPES = 12;
+
+/** An operation as one run sees it. */
+export interface Subject {
+  operation: Operation;
+  /** Whether `{companyId}` is filled in from the run. */
+  bindsCompany: boolean;
+  dedicatedTools: { name: string; parameters: string[] }[];
+}
+
+export function parametersView(subject: Subject, schemas: SchemaView, skip?: number): JsonObject {
+  const { depth, width } = schemas.detail;
+  const all = settableParameters(subject.operation);
+  const from = skip ?? 0;
+  const shown = all
+    .slice(from, from + width)
+    .filter(({ required }, at) => required || depth > 0 || (skip !== undefined && at === 0));
+  return {
+    parameters: shown.map((parameter) => parameterView(parameter, subject, schemas)),
+    moreParameters: schemas.cut(all, from + shown.length, 'parameters'),
+  };
+}
+
+export function bodyView({ requestBody, resolve }: Operation, schemas: SchemaView): JsonObject | null {
+  if (!requestBody) return null;
+  const drawnAs = new Map<unknown, string>();
+  const variants = requestBody.content.slice(0, MAX_MEDIA_TYPES).map(({ mediaType, schema }, at) => {
+    if (!schema) return [mediaType, {}];
+    const sameAs = drawnAs.get(resolve(schema));
+    if (sameAs !== undefined) return [mediaType, { sameAs }];
+    drawnAs.set(resolve(schema), mediaType);
+    return [mediaType, { schema: schemas.draw(schema, { path: bodyStep(at), level: 0, isNeeded: true }) }];
+  });
+  return {
+    required: requestBody.required,
+    description: schemas.prose(requestBody.description, 1),
+    content: Object.fromEntries(variants) as JsonObject,
+  };
+}
+
+/** What a `schemaPath` points at, as a way to draw it. Undefined if it points at nothing. */
+export function follow(
+  subject: Subject,
+  schemaPath: string,
+): ((schemas: SchemaView) => JsonObject) | undefined {
+  const { operation } = subject;
+  const [, path = '', skipped = '0'] = /^\/?(.*?)(?:\/\[\+(\d{1,9})\])?$/s.exec(schemaPath)!;
+  const skip = Number(skipped);
+  if (path === 'parameters') return (schemas) => parametersView(subject, schemas, skip);
+
+  const steps = path.split('/');
+  const root = steps.shift();
+  const start = root === 'body' || root?.startsWith('body[') ? undefined : steps.shift();
+  const input: Parameter | BodyVariant | undefined =
+    start === undefined
+      ? operation.requestBody?.content.find((_variant, at) => bodyStep(at) === root)
+      : settableParameters(operation).find((one) => one.in === root && stepOf(one.name) === start);
+  let node: unknown = input && (input.schema ?? {});
+  for (const step of steps) {
+    if (node === undefined) break;
+    node = outlineOf(node, operation.resolve).entries.find((entry) => entry.step === step)?.value;
+  }
+  if (node === undefined) return undefined;
+  return (schemas) => ({ schema: schemas.draw(node, { path, level: 0, isNeeded: true, skip }) });
+}
+
+function bodyStep(variant: number): string {
+  return variant === 0 ? 'body' : `body[${variant}]`;
+}
+
+/** Required ones first. Cookies, and headers that no rule opens, are not the agent's to send. */
+function settableParameters({ parameters, rules }: Operation): Parameter[] {
+  const headers = rules.headerParams.map((name) => name.toLowerCase());
+  return parameters
+    .filter((one) => one.in !== 'cookie' && (one.in !== 'header' || headers.includes(one.name.toLowerCase())))
+    .sort((a, b) => Number(b.required) - Number(a.required));
+}
+
+function parameterView(parameter: Parameter, { bindsCompany }: Subject, schemas: SchemaView): JsonObject {
+  const { name, in: place, required, description, example } = parameter;
+  const at = { path: `${place}/${stepOf(name)}`, level: 1, isNeeded: required };
+  const schema = schemas.draw(parameter.schema, at);
+  const showsExample =
+    schemas.detail.prose > 0 && example !== undefined && bytesOf(example) <= MAX_PARAMETER_EXAMPLE;
+  if (description && schema.description) {
+    schemas.allowance.spend(-(schema.description as string).length);
+    schema.description = undefined;
+  }
+  return {
+    name,
+    in: place,
+    required: required || undefined,
+    filledFromRun: (bindsCompany && place === 'path' && name === 'companyId') || undefined,
+    description: schemas.prose(description, 1),
+    schema,
+    example: showsExample ? example : undefined,
+  };
+}

@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+import { Problem } from '../../platform/index.js';
+import type { HostCatalog } from '../host-catalog.js';
+import type { Operation } from '../operation.js';
+
+const CHECK_LENGTH = 16;
+
+/** Cursors that work only with the query, the catalogs and the ranking that gave them. They hold no secret. */
+export class SearchCursors {
+  private readonly subject: string;
+
+  constructor(
+    query: string,
+    catalogs: HostCatalog[],
+    private readonly ranking: Operation[],
+  ) {
+    const digests = catalogs.map(({ digest }) => digest);
+    this.subject = JSON.stringify([query.trim(), digests, ranking.map(({ id }) => id)]);
+  }
+
+  /** Null past the last result. */
+  write(offset: number): string | null {
+    if (!(offset > 0 && offset < this.ranking.length)) return null;
+    const check = createHash('sha256').update(`${offset}${this.subject}`).digest('base64url');
+    return check.slice(0, CHECK_LENGTH) + offset.toString(36);
+  }
+
+  read(cursor: string | undefined): number {
+    if (cursor === undefined) return 0;
+    const offset = parseInt(cursor.slice(CHECK_LENGTH), 36);
+    if (this.write(offset) === cursor) return offset;
+    throw new Problem(
+      400,
+      'invalid_cursor',
+      'A cursor continues only the search that gave it, while the catalog and the work mode stay the same. Send the same query with its nextCursor, or search again with no cursor.',
+    );
+  }
+}

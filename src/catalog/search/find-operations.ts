@@ -1,0 +1,47 @@
+import type { WorkMode } from '../../../config/index.js';
+import { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from '../asset-content.js';
+import type { HostCatalog } from '../host-catalog.js';
+import type { Operation } from '../operation.js';
+import { parseQuery } from '../ranking/query.js';
+import { WEIGHTS } from '../ranking/weights.js';
+import { lookUp } from './look-up.js';
+
+export interface Found {
+  /** Best first. */
+  operations: Operation[];
+  /** The query named them, by id or by path. */
+  isExact: boolean;
+  /** The best match of all, when the run cannot call it and it therefore stands lower. */
+  outranked?: Operation;
+}
+
+/** Answers a query over some hosts, for a run that `restricting` modes keep from writing. */
+export function findOperations(
+  catalogs: HostCatalog[],
+  text: string,
+  restricting: readonly WorkMode[] = [],
+): Found {
+  const isCallable = ({ rules }: Operation): boolean =>
+    !rules.protocol && restricting.every((mode) => rules.allowedModes.includes(mode));
+  const named = lookUp(catalogs, text);
+  const ranked = named.length > 0 ? named : rank(catalogs, text);
+  const operations = [...ranked.filter(isCallable), ...ranked.filter((operation) => !isCallable(operation))];
+  return {
+    operations,
+    isExact: named.length > 0,
+    outranked: ranked[0] === operations[0] ? undefined : ranked[0],
+  };
+}
+
+function rank(catalogs: HostCatalog[], text: string): Operation[] {
+  const query = parseQuery(text);
+  const matches = catalogs.flatMap(({ index }) => index.match(query));
+  const floor = WEIGHTS.relevant * matches.reduce((most, { score }) => Math.max(most, score), 0);
+  const relevant = matches.filter(({ score }) => score >= floor).sort((a, b) => b.score - a.score);
+  // Each index holds Hatchway's own operation, unless its host has one of that id.
+  const operations = new Set(relevant.map(({ operation }) => operation));
+  if (catalogs.some(({ byId }) => byId.get(ASSET_CONTENT_OPERATION_ID)?.rules.deny === false)) {
+    operations.delete(ASSET_CONTENT_OPERATION);
+  }
+  return [...operations];
+}

@@ -1,0 +1,58 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../../config/index.js';
+import type { JsonObject } from '../../platform/index.js';
+import { restrictingModes } from '../../runs/index.js';
+import {
+  definitionOf,
+  type Tool,
+  type ToolCall,
+  ToolProvider,
+  ToolRegistry,
+  type ToolResult,
+} from '../../tools/index.js';
+import { Catalog } from '../catalog.service.js';
+import type { Operation } from '../operation.js';
+import { answerSearch } from './answer.js';
+import { SearchApiArguments } from './search-api.dto.js';
+
+@Injectable()
+@ToolProvider()
+export class SearchApiTool implements Tool<SearchApiArguments> {
+  readonly name = 'search_api';
+  readonly description =
+    'Find API operations for call_api, with their parameters and body schemas. ' +
+    'A dedicated tool comes first and needs no search. Ask for one action at a time.';
+  readonly arguments = SearchApiArguments;
+  readonly example = { query: 'create project' };
+  readonly effect = 'read';
+  readonly isApiTool = true;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly catalog: Catalog,
+    private readonly registry: ToolRegistry,
+  ) {}
+
+  async run(args: SearchApiArguments, { run }: ToolCall): Promise<ToolResult> {
+    const catalogs = this.catalog.of(run.hosts);
+    const offered = await this.registry.offeredTo(run);
+    const isCoveredBy = ({ covers = [] }: Tool, { id, host }: Operation): boolean => {
+      const hostAdapter = this.catalog.of([host])[0]?.host.adapter.name;
+      return covers.some(
+        ({ operationId, adapter = hostAdapter }) => operationId === id && adapter === hostAdapter,
+      );
+    };
+    return answerSearch(args, {
+      catalogs,
+      inlineBytes: this.settings.limits.inlineBytes,
+      restricting: restrictingModes(run),
+      dedicatedTools: (operation) =>
+        offered
+          .filter((tool) => isCoveredBy(tool, operation))
+          .map((tool) => ({
+            name: tool.name,
+            parameters: Object.keys(definitionOf(tool).inputSchema.properties as JsonObject),
+          })),
+    });
+  }
+}
