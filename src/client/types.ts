@@ -1,0 +1,116 @@
+type JsonObject = Record<string, unknown>;
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+export type Outcome = 'completed' | 'rejected' | 'read_failed' | 'unknown' | 'not_sent';
+
+export interface ToolReply<Result = JsonObject> {
+  /** The tool's name. */
+  operationId: string;
+  callId: string;
+  /** The result is that of an earlier call with this id, and nothing was sent. */
+  replayed: boolean;
+  result: Result;
+  /** The whole reply as it came. Give the model this: `result` has rounded any integer past 2^53. */
+  text: string;
+}
+
+export interface CallStatus {
+  callId: string;
+  tool: string;
+  apiOperationId: string;
+  outcome: 'pending' | 'completed' | 'rejected' | 'unknown';
+  status: number | null;
+}
+
+export interface Artifact {
+  artifactId: string;
+  byteSize: number;
+  sha256: string;
+  contentType: string;
+}
+
+export interface ReadArguments {
+  operationId: string;
+  host?: string;
+  pathParams?: Record<string, unknown>;
+  query?: JsonObject;
+}
+
+export interface CallApiArguments extends ReadArguments {
+  body?: unknown;
+  contentType?: string;
+  headerParams?: JsonObject;
+  files?: (({ artifactId: string } | { path: string }) & { field?: string })[];
+  responseText?: { offsetBytes?: number; limitBytes?: number };
+}
+
+export interface ApiResult {
+  ok: boolean;
+  /** The host's; `null` when it gave none. */
+  status: number | null;
+  apiOperationId: string;
+  outcome: Outcome;
+  contentType?: string | null;
+  data?: unknown;
+  error?: string;
+  guidance?: string;
+  headers?: Record<string, string>;
+  pagination?: { next?: JsonObject; hasMore?: boolean; total?: number; limit?: number };
+  artifact?: Artifact;
+  preview?: string;
+  responseText?: { offsetBytes: number; nextOffsetBytes: number | null; totalBytes: number };
+  /** `false` when the result is real but could not be kept for a replay. */
+  recorded?: boolean;
+  [field: string]: unknown;
+}
+
+export interface SearchResult {
+  results: ({ operationId: string; host: string; summary: string } & JsonObject)[];
+  total: number;
+  nextCursor: string | null;
+}
+
+/** A file in the workspace. Without `ok`, `guidance` says what to do. */
+export type FileResult =
+  | { ok: true; path: string; byteSize: number; sha256: string }
+  | { ok: false; outcome: Outcome; error: string; guidance: string };
+
+/** The built-in tools. Declaration merging adds your own. */
+export interface Tools {
+  search_api: {
+    arguments: { query: string; limit?: number; cursor?: string; schemaPath?: string };
+    result: SearchResult;
+  };
+  call_api: { arguments: CallApiArguments; result: ApiResult };
+  save_api_response: { arguments: ReadArguments; result: ApiResult };
+  query_artifact: {
+    arguments: {
+      artifactId: string;
+      pointer?: string;
+      where?: JsonObject;
+      fields?: string[];
+      find?: string;
+      limit?: number;
+      cursor?: string;
+    };
+    result: { ok: true; items: unknown[]; matched?: number; nextCursor: string | null };
+  };
+  download_artifact: {
+    arguments: { artifactId: string; destination: string; byteSize: number; sha256: string };
+    result: FileResult;
+  };
+  generate_image: {
+    arguments: { prompt: string; size?: string; quality?: string; name?: string };
+    result: FileResult;
+  };
+}
+
+/** Any name; `& {}` keeps an editor suggesting the known ones. */
+export type ToolName = keyof Tools | (string & {});
+export type ArgumentsOf<Name> = Name extends keyof Tools ? Tools[Name]['arguments'] : JsonObject;
+export type ResultOf<Name> = Name extends keyof Tools ? Tools[Name]['result'] : JsonObject;

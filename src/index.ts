@@ -1,0 +1,55 @@
+// The package's public interface. Whatever is added here has to keep working.
+import 'reflect-metadata';
+
+export { HatchwayModule } from './app/index.js';
+export { HatchwayClient, HatchwayError } from './client/index.js';
+export { isHatchwayRoute, Problem } from './platform/index.js';
+export { Admission, type Admitted, type Binding, type Run } from './runs/index.js';
+
+// A tool
+export { Dispatcher } from './dispatch/index.js';
+export {
+  BooleanField,
+  ChoiceField,
+  IntegerField,
+  NestedField,
+  NestedListField,
+  NumberField,
+  ObjectField,
+  TextField,
+  TextListField,
+} from './platform/index.js';
+export { type Effect, type Tool, type ToolCall, ToolProvider, type ToolResult } from './tools/index.js';
+
+// A host adapter
+export type { Rule } from '../config/index.js';
+export {
+  type Caller,
+  type Host,
+  type HostAdapter,
+  HostAdapterProvider,
+  type HostCredential,
+  type HostStanding,
+  type Pagination,
+} from './hosts/index.js';
+
+// An asset store
+export {
+  type AssetStore,
+  AssetStoreProvider,
+  type ByteRange,
+  type SpooledFile,
+  type StoreReply,
+} from './assets/index.js';
+
+// A workspace type
+export {
+  type FileDigest,
+  type Occupant,
+  type OpenWorkspace,
+  type WorkspaceBinding,
+  WorkspaceFault,
+  type WorkspacePath,
+  type WorkspaceType,
+  WorkspaceTypeProvider,
+} from './workspaces/index.js';
