@@ -1,1 +1,2 @@
+export { Completions, type ContinuationCheck } from './completions.js';
 export { HistoryModule } from './history.module.js';

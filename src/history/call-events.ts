@@ -1,0 +1,57 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Catalog } from '../catalog/index.js';
+import { canonicalJson, Clock } from '../platform/index.js';
+import { type FinishedCall, ToolRunner } from '../tools/index.js';
+import { EventBuffer } from './event-buffer.js';
+import { HistorySealer } from './history-sealer.js';
+import { fieldsOf, isHttpStatus } from './projection.js';
+
+/** Records an event for each tool call. It is made without the bodies, so nothing holds on to them. */
+@Injectable()
+export class CallEvents implements OnModuleInit {
+  private readonly idPrefix = `call-${randomBytes(6).toString('hex')}-`;
+  private count = 0;
+
+  constructor(
+    private readonly buffer: EventBuffer,
+    private readonly catalog: Catalog,
+    private readonly clock: Clock,
+    private readonly runner: ToolRunner,
+    private readonly sealer: HistorySealer,
+  ) {}
+
+  onModuleInit(): void {
+    this.runner.listen((call) => this.record(call));
+  }
+
+  private record(call: FinishedCall): void {
+    const { run, request, reply, refusal } = call;
+    const result = reply?.result;
+    this.buffer.add({
+      runId: run.runId,
+      key: this.idPrefix + ++this.count,
+      at: this.clock.now(),
+      details: {
+        type: 'tool_call',
+        operationId: request.toolName,
+        callId: request.callId ?? null,
+        replayed: reply?.replayed ?? false,
+        apiOperationId: result?.apiOperationId ?? this.requestedOperation(call),
+        status: isHttpStatus(result?.status) ? result.status : null,
+        outcome: result ? (result.outcome ?? (result.ok === false ? 'rejected' : 'completed')) : 'refused',
+        code: refusal?.code,
+        payloadDigest: this.sealer.payloadDigest(
+          run.runId,
+          canonicalJson({ arguments: request.arguments, result }),
+        ),
+      },
+    });
+  }
+
+  /** An id that no catalog has is the model's own text, and may hold anything. */
+  private requestedOperation({ run, request }: FinishedCall): string | null {
+    const { operationId: id } = fieldsOf(request.arguments);
+    return typeof id === 'string' && this.catalog.of(run.hosts).some(({ byId }) => byId.has(id)) ? id : null;
+  }
+}

@@ -1,0 +1,35 @@
+import {
+  type CallHandler,
+  type ExecutionContext,
+  Inject,
+  Injectable,
+  type NestInterceptor,
+} from '@nestjs/common';
+import type { Observable } from 'rxjs';
+import { SETTINGS, type Settings } from '../../config/index.js';
+import { readJsonBody, replaceJsonBody, requestOf } from '../platform/index.js';
+import { claimsOf } from '../runs/index.js';
+import { ToolRegistry } from '../tools/index.js';
+import { HistorySealer } from './history-sealer.js';
+import { project } from './projection.js';
+
+/** Projects what a runner submits, so that no handler ever holds the bodies of its tool records. */
+@Injectable()
+export class RedactionInterceptor implements NestInterceptor {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly sealer: HistorySealer,
+    private readonly tools: ToolRegistry,
+  ) {}
+
+  async intercept(context: ExecutionContext, next: CallHandler): Promise<Observable<unknown>> {
+    const request = requestOf(context);
+    const { runId } = claimsOf(request);
+    const projected = project(await readJsonBody(request, this.settings.limits.requestBytes), {
+      isTool: (name) => this.tools.find(name) !== undefined,
+      digest: (text) => this.sealer.payloadDigest(runId, text),
+    });
+    replaceJsonBody(request, projected);
+    return next.handle();
+  }
+}
