@@ -85,11 +85,7 @@ export class Catalog implements OnModuleInit, OnApplicationBootstrap {
 
   private async load(host: Host): Promise<void> {
     const { source, limits } = this.settings;
-    const catalog = await loadHostCatalog(host, limits).catch((error: unknown) => {
-      throw error instanceof StartError
-        ? new StartError(`${source}: ${error.message}`, { cause: error.cause })
-        : error;
-    });
+    const catalog = await loadHostCatalog(host, limits, source);
     if (catalog.operations.some(({ baseUrl }) => baseUrl === '')) {
       throw new StartError(
         `${source}: host "${host.name}": baseUrl is missing, and the document names no full server address. Set baseUrl, or pass --base-url.`,

@@ -31,9 +31,14 @@ export interface HostCatalog {
 }
 
 /** Throws a `StartError` when the document or the reference cannot be read at all. */
-export async function loadHostCatalog(host: Host, limits: DocumentLimits): Promise<HostCatalog> {
+export async function loadHostCatalog(
+  host: Host,
+  limits: DocumentLimits,
+  settingsName?: string,
+): Promise<HostCatalog> {
+  const owner = `${settingsName ? `${settingsName}: ` : ''}host "${host.name}"`;
   const source = host.openapi ?? (() => host.adapter.document!(host));
-  const document = await inSetting(host, 'openapi', loadDocument(source, limits));
+  const document = await inSetting(`${owner}: openapi`, loadDocument(source, limits));
   const reader = new OperationReader(document, host);
   const { operations, broken, warnings } = readPaths(document, reader);
   const errors: string[] = [];
@@ -58,7 +63,7 @@ export async function loadHostCatalog(host: Host, limits: DocumentLimits): Promi
       if (fault) errors.push(`${where} ${fault}.`);
     } catch (error) {
       if (!(error instanceof BrokenOperation)) throw error;
-      throw new StartError(`host "${host.name}": ${where}: ${error.message}. Correct the rule.`);
+      throw new StartError(`${owner}: ${where}: ${error.message}. Correct the rule.`);
     }
   }
 
@@ -70,7 +75,7 @@ export async function loadHostCatalog(host: Host, limits: DocumentLimits): Promi
   };
   applyReference(host.adapter.reference ?? '', lookUp);
   if (host.reference) {
-    const markdown = await inSetting(host, 'reference', readText(host.reference, limits));
+    const markdown = await inSetting(`${owner}: reference`, readText(host.reference, limits));
     for (const fault of applyReference(markdown, lookUp)) errors.push(`${host.reference}: ${fault}.`);
   }
   if (operations.length === 0) warnings.push('The document has no operations under "paths".');
@@ -102,11 +107,11 @@ function faultOfRule({ declare, taskParam }: Rule, matched: Operation[]): string
   return lacking && `has taskParam "${taskParam}", which is not a path parameter of ${lacking.id}`;
 }
 
-async function inSetting<T>(host: Host, key: string, loading: Promise<T>): Promise<T> {
+async function inSetting<T>(setting: string, loading: Promise<T>): Promise<T> {
   try {
     return await loading;
   } catch (error) {
     if (!(error instanceof StartError)) throw error;
-    throw new StartError(`host "${host.name}": ${key}: ${error.message}`, { cause: error.cause });
+    throw new StartError(`${setting}: ${error.message}`, { cause: error.cause });
   }
 }

@@ -1,3 +1,110 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { type Limits, StartError } from '../../config/index.js';
+import {
+  answerSearch,
+  findOperations,
+  type HostCatalog,
+  loadHostCatalog,
+  readQuerySet,
+  runTrials,
+  scoresOf,
+} from '../catalog/index.js';
+import { Problem, stringifyJson } from '../platform/index.js';
+import { checkReport, evalReport, rankingReport } from './catalog-reports.js';
+import { addHostOptions, type HostOptions, loadHosts } from './host-options.js';
 
-export function addCatalogCommands(_program: Command): void {}
+interface CatalogOptions extends HostOptions {
+  host?: string;
+  json?: boolean;
+}
+
+const QUERY_FILE = `
+Each line of the file is one JSON object:
+  {"query": "create a task", "expected": ["POST /tasks"], "match": "any"}
+With "any" one expected operation is enough; with "all" each counts towards recall.`;
+
+export function addCatalogCommands(program: Command): void {
+  const catalog = program
+    .command('catalog')
+    .description("check and search the hosts' operations; needs no database and no credential");
+  const add = (name: string, description: string): Command =>
+    addHostOptions(catalog.command(name).description(description)).option('--host <name>', 'only this host');
+
+  add('check', 'list the faults of the documents; fail if a rule or the reference names no operation').action(
+    check,
+  );
+
+  add('search', 'show how search_api ranks the operations for a query')
+    .argument('<query...>', 'what to do, such as "create project", or an operation id')
+    .option('--limit <number>', 'how many to show (default: 10, or 5 with --json)', positiveInteger)
+    .option('--json', 'print the result of search_api instead')
+    .option('--schema-path <path>', 'print what a cut in that result left out')
+    .action(search);
+
+  add('eval', 'measure search on labelled queries: hit@1, hit@5, recall@5 and the misses')
+    .requiredOption('--queries <file>', 'the labelled queries')
+    .option('--json', 'print the figures and the misses as JSON')
+    .addHelpText('after', QUERY_FILE)
+    .action(evaluate);
+}
+
+async function check(options: CatalogOptions): Promise<void> {
+  const { catalogs } = await loadCatalogs(options);
+  print(catalogs.flatMap(checkReport));
+  if (catalogs.some(({ errors }) => errors.length > 0)) process.exitCode = 1;
+}
+
+async function search(
+  words: string[],
+  options: CatalogOptions & { limit?: number; schemaPath?: string },
+): Promise<void> {
+  const { catalogs, limits } = await loadCatalogs(options);
+  const { limit, json, schemaPath } = options;
+  const query = words.join(' ');
+  if (!json && schemaPath === undefined) {
+    return print(rankingReport(findOperations(catalogs, query).operations, limit ?? 10, catalogs.length > 1));
+  }
+  try {
+    console.log(stringifyJson(answerSearch({ query, limit, schemaPath }, { catalogs, ...limits })));
+  } catch (error) {
+    throw error instanceof Problem ? new StartError(error.detail) : error;
+  }
+}
+
+async function evaluate(options: CatalogOptions & { queries: string }): Promise<void> {
+  const queries = await readQuerySet(options.queries);
+  const { catalogs } = await loadCatalogs(options);
+  for (const id of new Set(queries.flatMap(({ expected }) => expected))) {
+    if (!findOperations(catalogs, id).operations.some((operation) => operation.id === id)) {
+      console.error(`warning: ${options.queries} expects ${JSON.stringify(id)}, which search does not list.`);
+    }
+  }
+  const trials = runTrials(queries, (query) =>
+    findOperations(catalogs, query).operations.map(({ id }) => id),
+  );
+  if (!options.json) return print(evalReport(trials));
+  console.log(JSON.stringify({ ...scoresOf(trials), misses: trials.filter(({ recall }) => recall < 1) }));
+}
+
+async function loadCatalogs(options: CatalogOptions): Promise<{ catalogs: HostCatalog[]; limits: Limits }> {
+  const { source, hosts, limits } = loadHosts(options);
+  if (hosts.length === 0) throw new StartError(`${source}: has no hosts. Add one under "hosts".`);
+  const chosen = hosts.filter(({ name }) => name === (options.host ?? name));
+  if (chosen.length === 0) {
+    const names = hosts.map(({ name }) => name).join(', ');
+    throw new StartError(`--host "${options.host}" is not in ${source}. Use one of: ${names}.`);
+  }
+  const catalogs: HostCatalog[] = [];
+  for (const host of chosen) catalogs.push(await loadHostCatalog(host, limits, source));
+  return { catalogs, limits };
+}
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number of at least 1.');
+  return Number(text);
+}
+
+/** A document's text must not be able to steer the terminal. */
+function print(lines: string[]): void {
+  console.log(lines.map((line) => line.replace(/\p{Cc}/gu, ' ').trimEnd()).join('\n'));
+}

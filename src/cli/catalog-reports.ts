@@ -1,0 +1,81 @@
+import { type HostCatalog, type Operation, scoresOf, summaryOf, type Trial } from '../catalog/index.js';
+
+const SUMMARY_LENGTH = 80;
+
+export function checkReport({ host, operations, warnings, errors }: HostCatalog): string[] {
+  const marks = ['denied', 'sensitive', 'protocol'].flatMap((mark) => {
+    const marked = operations.filter((operation) => marksOf(operation).includes(mark)).length;
+    return marked > 0 ? `${marked} ${mark}` : [];
+  });
+  const loaded = counted(operations.length, 'operation') + (marks.length > 0 ? ` (${marks.join(', ')})` : '');
+  return [
+    `${host.name}: ${loaded}, ${counted(warnings.length, 'warning')}, ${counted(errors.length, 'error')}`,
+    ...warnings.map((warning) => `  warning: ${warning}`),
+    ...errors.map((error) => `  error: ${error}`),
+  ];
+}
+
+export function rankingReport(ranking: Operation[], limit: number, namesHosts: boolean): string[] {
+  if (ranking.length === 0) return ['Nothing matches.'];
+  const rows = ranking.slice(0, limit).map((operation, at) => {
+    const marks = marksOf(operation).map((mark) => ` [${mark}]`);
+    const host = namesHosts ? [operation.host] : [];
+    return [`${at + 1}.`, ...host, operation.id, summaryOf(operation, SUMMARY_LENGTH) + marks.join('')];
+  });
+  return [...aligned(rows), ...(ranking.length > limit ? [`and ${ranking.length - limit} more`] : [])];
+}
+
+export function evalReport(trials: Trial[]): string[] {
+  const row = (name: string, some: Trial[]): string[] => {
+    const { queries, hitAt1, hitAt5, recallAt5 } = scoresOf(some);
+    return [name, String(queries), ...[hitAt1, hitAt5, recallAt5].map((score) => score.toFixed(3))];
+  };
+  const kinds = [...new Set(trials.flatMap(({ kind }) => kind ?? []))].sort();
+  const byKind = kinds.map((kind) =>
+    row(
+      kind,
+      trials.filter((trial) => trial.kind === kind),
+    ),
+  );
+  const { hitAt1, hitAt5, recallAt5 } = scoresOf(trials);
+  const misses = trials.filter(({ recall }) => recall < 1);
+  return [
+    `queries   ${trials.length}`,
+    `hit@1     ${hitAt1.toFixed(3)}`,
+    `hit@5     ${hitAt5.toFixed(3)}`,
+    `recall@5  ${recallAt5.toFixed(3)}`,
+    ...(kinds.length > 1
+      ? ['', ...aligned([['kind', 'queries', 'hit@1', 'hit@5', 'recall@5'], ...byKind])]
+      : []),
+    '',
+    `${counted(misses.length, 'miss', 'misses')}${misses.length > 0 ? ':' : ''}`,
+    ...misses.flatMap(missReport),
+  ];
+}
+
+function missReport({ query, expected, match, top, rank }: Trial): string[] {
+  const missing = expected.filter((id) => !top.includes(id)).join(match === 'all' ? ' and ' : ' or ');
+  const place = match === 'all' ? '' : rank === null ? ' (not listed)' : ` (at ${rank})`;
+  return [`  ${query}`, `    wanted  ${missing}${place}`, `    first   ${top[0] ?? 'nothing'}`];
+}
+
+function marksOf({ rules, docs }: Operation): string[] {
+  const marks = {
+    denied: rules.deny,
+    sensitive: rules.sensitive,
+    protocol: rules.protocol,
+    deprecated: docs.deprecated,
+  };
+  return Object.entries(marks).flatMap(([mark, applies]) => (applies ? mark : []));
+}
+
+function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+function aligned(rows: string[][]): string[] {
+  const widths = rows[0]!.map((_cell, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]!.length), 0),
+  );
+  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join('  '));
+}
