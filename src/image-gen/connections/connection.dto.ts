@@ -1,0 +1,47 @@
+import {
+  BooleanField,
+  IdField,
+  NestedField,
+  PageQuery,
+  TextField,
+  TextListField,
+} from '../../platform/index.js';
+
+export class GrantChange {
+  @TextListField({
+    optional: true,
+    description: 'The responsible users it serves; `*` is anyone, or nobody named.',
+  })
+  audience?: string[];
+
+  @TextListField({ optional: true, description: 'The agents it is installed for; `*` is all.' })
+  agentIds?: string[];
+
+  @BooleanField({ optional: true }) revoked?: boolean;
+}
+
+export class ConnectionChange {
+  @IdField({ optional: true, description: 'A label for people.' }) name?: string;
+  @TextField({ optional: true, description: 'Sealed at rest and never returned.' }) key?: string;
+  @TextField({ optional: true, description: 'Another name for `key`.' }) apiKey?: string;
+
+  @BooleanField({
+    optional: true,
+    description: "Whether its traffic goes elsewhere than to the provider's own API.",
+  })
+  customRouting?: boolean;
+
+  @NestedField(GrantChange, { optional: true }) grant?: GrantChange;
+}
+
+export class NewConnection extends ConnectionChange {
+  @IdField({ optional: true, description: 'Default: a new UUID.' }) id?: string;
+  @IdField({ optional: true, description: 'Another name for `id`.' }) connectionId?: string;
+  @IdField({ description: 'Such as `openai`.' }) provider!: string;
+  @IdField({ description: 'Such as `api_key` or `oauth`.' }) method!: string;
+}
+
+export class ConnectionQuery extends PageQuery {
+  @IdField({ optional: true }) provider?: string;
+  @IdField({ optional: true }) method?: string;
+}

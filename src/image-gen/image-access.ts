@@ -1,0 +1,61 @@
+import { Injectable } from '@nestjs/common';
+import { Problem } from '../platform/index.js';
+import { isStandardMode, type Run } from '../runs/index.js';
+import type { Connection } from './connections/connection.entity.js';
+import { Connections } from './connections/connections.service.js';
+import { PROVIDER } from './openai/openai-images.js';
+
+const REQUIRED_PERMISSION = 'issue:mutate';
+const ANYONE = '*';
+
+/** Who is offered images, and who may spend on one now. Both are read from the database each time. */
+@Injectable()
+export class ImageAccess {
+  constructor(private readonly connections: Connections) {}
+
+  async isOffered(run: Run): Promise<boolean> {
+    const isEligible = isStandardMode(run) && run.kind === 'task' && run.provider?.toLowerCase() === 'codex';
+    return isEligible && run.workspace !== undefined && (await this.connectionOf(run)) !== undefined;
+  }
+
+  /** The key to spend with; throws the refusal. */
+  async keyFor(run: Run): Promise<string> {
+    return this.connections.openKey(await this.assertMaySpend(run))!;
+  }
+
+  async assertMaySpend(run: Run): Promise<Connection> {
+    if (!run.permissions.includes(REQUIRED_PERMISSION)) {
+      throw refusal('permission_denied', `This agent lacks the permission ${REQUIRED_PERMISSION}.`);
+    }
+    const connection = await this.connectionOf(run);
+    if (!connection || connection.revoked) {
+      throw refusal('grant_revoked', "The grant of this run's connection has been revoked.");
+    }
+    if (!covers(connection.audience, run.responsibleUserId)) {
+      throw refusal(
+        'grant_audience_denied',
+        "This run's responsible user is not in the audience of the connection's grant.",
+      );
+    }
+    if (!covers(connection.agentIds, run.agentId)) {
+      throw refusal('grant_not_installed', "The connection's grant is not installed for this agent.");
+    }
+    return connection;
+  }
+
+  private async connectionOf({ companyId, connectionId }: Run): Promise<Connection | undefined> {
+    const connection =
+      connectionId === undefined ? null : await this.connections.find(companyId, connectionId);
+    const isDirect =
+      connection?.provider === PROVIDER && connection.method === 'api_key' && !connection.customRouting;
+    return isDirect ? connection : undefined;
+  }
+}
+
+function covers(granted: string[], id: string | null | undefined): boolean {
+  return granted.some((entry) => entry === ANYONE || entry === id);
+}
+
+function refusal(code: string, cause: string): Problem {
+  return new Problem(403, code, `${cause} Nothing was spent. Go on without an image, or ask an admin.`);
+}
