@@ -137,10 +137,10 @@ function assetIdOf({ pathParams, body, files }: CallApiArguments): string {
 
 function effectOf({ operation, plan, body }: Delivery, allowedModes: readonly WorkMode[]): Effect {
   const target = `${operation.method} ${plan.url}`;
-  const queryStart = target.includes('?') ? target.indexOf('?') : target.length;
-  const query = new URLSearchParams(target.slice(queryStart));
-  query.sort();
-  const fingerprint = JSON.stringify([target.slice(0, queryStart), query.toString(), body?.fingerprint]);
+  // Without the origin: processes may reach one host at different addresses.
+  const { pathname, searchParams } = new URL(plan.url);
+  searchParams.sort();
+  const fingerprint = JSON.stringify([operation.method, pathname, String(searchParams), body?.fingerprint]);
   return {
     apiOperationId: operation.id,
     auditAction: 'runner.api_called',

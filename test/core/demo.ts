@@ -1,0 +1,19 @@
+import { execSync } from 'node:child_process';
+import { adminOf, type startProcess } from '../support/index.js';
+
+/** Pastes the commands that the demo prints into a shell, and gives the names of the projects that then exist. */
+export async function followDemo(demo: ReturnType<typeof startProcess>) {
+  await demo.printed(/Ctrl-C/);
+  const commands = demo.output().match(/^curl .*/gm)!;
+  const env = { PATH: process.env.PATH };
+  const [search, first, again] = commands.map((command) => JSON.parse(execSync(command, { env }).toString()));
+
+  expect(search.result.results[0].operationId).toBe('POST /projects');
+  expect(first).toMatchObject({ replayed: false, result: { status: 201 } });
+  expect(again).toEqual({ ...first, replayed: true });
+
+  const [, url, token] = /Swagger UI +(\S+)\/docs\n +Admin token +(\S+)/.exec(demo.output())!;
+  const runner = await adminOf(url, token).admit({ companyId: 'demo' });
+  const { data } = await runner.result('call_api', { operationId: 'GET /projects' });
+  return data.map(({ name }) => name);
+}
