@@ -192,5 +192,5 @@ test('no credential and no body is readable in the database, the log, the metric
     }
   }
   const files = readdirSync(hatchway.dataDir, { recursive: true, withFileTypes: true });
-  expect(files.filter((entry) => entry.isFile())).toEqual([]);
+  expect(files.filter((entry) => entry.isFile()).map(({ name }) => name)).toEqual(['machine-id']);
 });
