@@ -18,6 +18,9 @@ import { Assets } from './assets.js';
 import { contentHeaders, isCached, requestedRange } from './content-headers.js';
 import { StoredBytes } from './stored-bytes.js';
 
+// A long download ends once its run is stopped, or its asset denied or deleted.
+const RECHECK_MS = 1000;
+
 @Injectable()
 class AdminOrRunGuard implements CanActivate {
   constructor(
@@ -72,7 +75,10 @@ export class ContentController {
     const body = request.method === 'HEAD' ? [] : await this.stored.open(asset, range);
     // Past this point a failure can only cut the connection, which is what tells a client that bytes are missing.
     const response = reply.hijack().raw.writeHead(range ? 206 : 200, contentHeaders(asset, range));
-    await pipeline(body, response).catch(() => response.destroy());
+    const cut = (): void => void response.destroy();
+    const watch = setInterval(() => void this.openTo(request, assetId).catch(cut), RECHECK_MS);
+    await pipeline(body, response).catch(cut);
+    clearInterval(watch);
   }
 
   private async openTo(request: FastifyRequest, assetId: string): Promise<Asset> {

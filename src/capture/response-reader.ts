@@ -86,14 +86,13 @@ export class ResponseReader {
   private async readPartial(reading: Reading): Promise<BodyResult> {
     const fits = await reading.body.endsWithin(this.limits.inlineBytes);
     if (fits && !reading.save && isText(reading)) return this.inline(reading);
-    const { fields, failure = PARTIAL } = await this.readStart(reading);
-    return { fields, failure };
+    return { ...(await this.readStart(reading)), failure: PARTIAL };
   }
 
   /** For a body that is never stored: as much as fits inline, and the size of it all. */
   private async readStart(reading: Reading): Promise<BodyResult> {
-    const { body, media, mask, call, declaredBytes } = reading;
-    const { inlineBytes, captureBytes } = this.limits;
+    const { body, media, mask, declaredBytes } = reading;
+    const { inlineBytes } = this.limits;
     await body.endsWithin(inlineBytes + marginOf(mask));
     const isShown = body.byteSize > 0 && isText(reading);
     if (body.byteSize <= inlineBytes) {
@@ -102,12 +101,18 @@ export class ResponseReader {
       return { fields: { data, byteSize: body.byteSize, truncated: !isShown && body.byteSize > 0 } };
     }
     const data = isShown ? textStart(body, media, inlineBytes, mask) : null;
-    if (declaredBytes !== undefined) return { fields: { data, byteSize: declaredBytes, truncated: true } };
+    return { fields: { data, byteSize: declaredBytes ?? (await this.measure(reading)), truncated: true } };
+  }
+
+  /** Gives nothing for a body that breaks off or never ends, whose start is still worth showing. */
+  private async measure({ body, call }: Reading): Promise<number | undefined> {
     body.watch(() => recheck(call));
-    if (!(await body.discardUpTo(captureBytes))) {
-      return { fields: { data, truncated: true }, failure: tooLarge(captureBytes).failure };
+    try {
+      return (await body.discardUpTo(this.limits.captureBytes)) ? body.byteSize : undefined;
+    } catch (error) {
+      if (error instanceof TransportError) return undefined;
+      throw error;
     }
-    return { fields: { data, byteSize: body.byteSize, truncated: true } };
   }
 
   private inline({ body, media, mask, window }: Reading): BodyResult | Promise<BodyResult> {

@@ -21,7 +21,8 @@ export interface Claim {
 @Injectable()
 export class CaptureAdmission {
   private readonly limits: Limits;
-  private slotsInUse = 0;
+  /** The reservations of this process's large captures. */
+  private readonly slots = new Set<string>();
 
   constructor(
     @Inject(SETTINGS) settings: Settings,
@@ -37,29 +38,28 @@ export class CaptureAdmission {
     machineId: string,
     work: (lease: Lease) => Promise<Result>,
   ): Promise<Result> {
-    const slots = isLarge(claim) ? 1 : 0;
-    if (this.slotsInUse + slots > this.limits.capturesPerProcess) throw busy();
-    this.slotsInUse += slots;
+    const id = randomUUID();
     let lease: Lease | undefined;
     try {
-      const id = await this.reserve(claim, machineId);
+      await this.reserve(id, claim, machineId);
       lease = new Lease(id, this.limits.leaseMs, () => this.reservations.renew(id, this.limits.leaseMs));
       return await work(lease);
     } finally {
       lease?.stopRenewing();
-      this.slotsInUse -= slots;
+      this.slots.delete(id);
     }
   }
 
-  private async reserve(claim: Claim, machineId: string): Promise<string> {
+  private async reserve(id: string, claim: Claim, machineId: string): Promise<void> {
     const { companyId, charge } = claim;
-    const id = randomUUID();
     const byteSize = charge ? (charge.byteSize ?? this.limits.captureBytes) : 0;
     await this.lock.hold(companyId, async (transaction) => {
       if (charge) {
         await this.chargeRun(transaction, charge.runId, byteSize);
         await this.requireRoom(transaction, claim, byteSize);
       }
+      // Last, so that one company's refused captures never keep a slot from another's.
+      if (isLarge(claim)) this.takeSlot(id);
       await transaction.query(
         `INSERT INTO runner_api_response_reservations
            (id, company_id, run_id, byte_size, holds_slot, machine_id, hostname, pid, lease_until)
@@ -77,7 +77,11 @@ export class CaptureAdmission {
         ],
       );
     });
-    return id;
+  }
+
+  private takeSlot(id: string): void {
+    if (this.slots.size >= this.limits.capturesPerProcess) throw busy();
+    this.slots.add(id);
   }
 
   private async chargeRun(transaction: Queryable, runId: string, byteSize: number): Promise<void> {
