@@ -24,7 +24,9 @@ export class Storage1798200002000 implements MigrationInterface {
         CHECK ((kind = 'snapshot') = (agent_id IS NOT NULL))
       );
       CREATE INDEX runner_assets_by_company ON runner_assets (company_id, seq);
-      CREATE INDEX runner_assets_by_run ON runner_assets (run_id, remote_asset_id);
+      CREATE INDEX runner_assets_by_run ON runner_assets (run_id);
+      -- A host's id may be too long for a B-tree.
+      CREATE INDEX runner_assets_by_remote_id ON runner_assets USING hash (remote_asset_id);
 
       -- A reservation's id also names its temporary file, its stored object and its asset.
       CREATE TABLE runner_api_response_reservations (

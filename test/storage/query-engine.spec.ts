@@ -8,7 +8,7 @@ import { findText } from '../../src/capture/query/find-text.js';
 import { queryJson } from '../../src/capture/query/query-json.js';
 import { ResultPage } from '../../src/capture/query/result-page.js';
 import type { Source } from '../../src/capture/query/source.js';
-import { parseJson, stringifyJson } from '../../src/platform/index.js';
+import { type JsonObject, parseJson, stringifyJson } from '../../src/platform/index.js';
 
 interface Setting {
   type?: string;
@@ -67,7 +67,7 @@ describe('a query of JSON', () => {
           null,
           1,
         );
-        const parsed: any[] = JSON.parse(JSON.stringify(rows));
+        const parsed = [...JSON.parse(JSON.stringify(rows))];
         const pointer = `/${under.replace('/', '~1')}/1`;
         const expected = parsed.filter(
           (item) => field.split('.').reduce((at, name) => at?.[name], item) === wanted,
@@ -89,7 +89,8 @@ describe('a query of JSON', () => {
 
   test('keeps digits, and compares numbers by their exact value', async () => {
     const text = '[{"id":9007199254740992},{"id":9007199254740993,"price":1.10},{"id":1e2},{"id":"100"}]';
-    const where = async (id: string) => (await ask(text, { where: parseJson(`{"id":${id}}`) as any })).text;
+    const where = async (id: string) =>
+      (await ask(text, { where: parseJson(`{"id":${id}}`) as JsonObject })).text;
     expect(await where('9007199254740993')).toBe('[{"id":9007199254740993,"price":1.10}]');
     expect(await where('"9007199254740993"')).toBe('[{"id":9007199254740993,"price":1.10}]');
     expect(await where('9007199254740992')).toBe('[{"id":9007199254740992}]');
@@ -191,7 +192,7 @@ describe('find', () => {
           Buffer.byteLength(text.slice(0, index)),
         );
         const { items, matched } = await ask(text, { find, limit }, { type: 'text/plain', chunkBytes });
-        expect(items.map(({ offsetBytes }: any) => offsetBytes)).toEqual(offsets);
+        expect(items.map(({ offsetBytes }: JsonObject) => offsetBytes)).toEqual(offsets);
         expect(matched).toBe(offsets.length);
         expect(items).toEqual((await ask(text, { find }, { type: 'text/plain' })).items);
         for (const { context } of items)

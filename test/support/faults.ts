@@ -48,14 +48,15 @@ export class Faults {
   }
 
   /** Each query, each transaction (`after` is a lost commit acknowledgement) and each query inside one. */
-  watchDatabase(database: Database, { ignore }: { ignore?: RegExp } = {}): this {
+  watchDatabase(database: Database, { ignore, only }: { ignore?: RegExp; only?: RegExp } = {}): this {
     const outage = () => new Problem(503, 'database_unavailable', 'Injected outage.');
     const watched =
       (query: Queryable['query']) =>
       <Row>(sql: string | Statement, parameters?: unknown[]) => {
         const text = (typeof sql === 'string' ? sql : sql.text).trim().replace(/\s+/g, ' ');
         const run = () => query<Row>(sql as string, parameters);
-        return ignore?.test(text) ? run() : this.step(text.slice(0, 80), run, outage);
+        const isStep = !ignore?.test(text) && (only?.test(text) ?? true);
+        return isStep ? this.step(text.slice(0, 80), run, outage) : run();
       };
     const transaction = database.transaction.bind(database);
     database.query = watched(database.query.bind(database));
