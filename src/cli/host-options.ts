@@ -7,6 +7,7 @@ import {
   StartError,
 } from '../../config/index.js';
 import { type Host, withAdapters } from '../hosts/index.js';
+import { PaperclipDescription } from '../paperclip/index.js';
 
 export interface HostOptions {
   config?: string;
@@ -60,5 +61,5 @@ export function requireSettings(options: HostOptions): SettingsInput {
 /** The hosts without their secrets, for commands that only read documents. */
 export function loadHosts(options: HostOptions): { source: string; hosts: Host[]; limits: Limits } {
   const settings = resolveCatalogSettings(requireSettings(options));
-  return { ...settings, hosts: withAdapters(settings, []) };
+  return { ...settings, hosts: withAdapters(settings, [new PaperclipDescription()]) };
 }

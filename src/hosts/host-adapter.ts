@@ -35,6 +35,8 @@ export interface HostAdapter {
   document?(host: Host): Promise<object>;
   /** Who may call an operation, from vendor extensions in its OpenAPI object. */
   authorization?(operation: JsonObject): string | undefined;
+  /** Whether that word closes an operation to agents. Search then ranks it lower; the host still decides. */
+  excludesAgents?(authorization: string): boolean;
   /** Replaces the credential that the host's `auth` would give, which `standard` supplies on request. */
   credential?(host: Host, caller: Caller, standard: () => Promise<HostCredential>): Promise<HostCredential>;
   /** Asked afresh before anything with an effect, else at most once a second. A rejection refuses the call. */

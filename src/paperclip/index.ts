@@ -1,1 +1,2 @@
+export { PaperclipDescription } from './paperclip-description.js';
 export { PaperclipModule } from './paperclip.module.js';

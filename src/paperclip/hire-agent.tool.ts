@@ -1,0 +1,82 @@
+import { Injectable } from '@nestjs/common';
+import { ChoiceField, type JsonObject, Problem, TextField } from '../platform/index.js';
+import type { Run } from '../runs/index.js';
+import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
+import { PaperclipCalls, pick } from './paperclip-calls.js';
+import { ADAPTER_NAME } from './paperclip-description.js';
+
+const READ_SELF = 'GET /api/agents/me';
+const HIRE = 'POST /api/companies/{companyId}/agent-hires';
+const ROLES = 'general engineer designer pm qa devops researcher security ceo cto cmo cfo'.split(' ');
+const INSTRUCTIONS_FILE = 'AGENTS.md';
+
+export class HireAgentArguments {
+  @TextField({ maxLength: 200 }) name!: string;
+
+  @ChoiceField(ROLES, { optional: true }) role?: string;
+
+  @TextField({ optional: true, maxLength: 200 }) title?: string;
+
+  @TextField({ optional: true, description: 'What it is good at.' })
+  capabilities?: string;
+
+  @TextField({ optional: true, maxLength: 100_000, description: 'Its standing instructions, in Markdown.' })
+  instructions?: string;
+}
+
+@Injectable()
+@ToolProvider()
+export class HireAgentTool implements Tool<HireAgentArguments> {
+  readonly name = 'hire_agent';
+  readonly description =
+    'Hire a Paperclip agent that reports to you. It gets your runtime type and none of your secrets. ' +
+    'If the result has an approval, the hire waits for the board: do not hire again.';
+  readonly arguments = HireAgentArguments;
+  readonly example = { name: 'Release tester', role: 'qa' };
+  readonly effect = 'additive';
+  readonly isApiTool = true;
+  readonly covers = [{ operationId: HIRE, adapter: ADAPTER_NAME }];
+
+  constructor(private readonly calls: PaperclipCalls) {}
+
+  isOffered(run: Run): boolean {
+    return this.calls.areOpen(run, [READ_SELF, HIRE]);
+  }
+
+  run({ instructions, ...profile }: HireAgentArguments, call: ToolCall): Promise<ToolResult> {
+    const { agentId, taskId } = call.run;
+    const instructionsBundle = instructions && {
+      entryFile: INSTRUCTIONS_FILE,
+      files: { [INSTRUCTIONS_FILE]: instructions },
+    };
+    return this.calls.readThenWrite(call, {
+      read: { operationId: READ_SELF },
+      write: (self) => ({
+        operationId: HIRE,
+        // Only the type is inherited: an agent's configuration is where its secrets are.
+        body: {
+          ...profile,
+          instructionsBundle,
+          reportsTo: agentId,
+          sourceIssueId: taskId,
+          adapterType: runtimeOf(self),
+        },
+      }),
+      show: ({ agent, approval }) => ({
+        data: {
+          agent: pick(agent, ['id', 'name', 'role', 'title', 'status', 'reportsTo', 'adapterType']),
+          approval: pick(approval, ['id', 'status']),
+        },
+      }),
+    });
+  }
+}
+
+function runtimeOf({ adapterType }: JsonObject): string {
+  if (typeof adapterType === 'string') return adapterType;
+  throw new Problem(
+    403,
+    'tool_unavailable',
+    "Paperclip does not show this run its agent's runtime type, as in a skill test, so it cannot hire. Go on without a hire.",
+  );
+}

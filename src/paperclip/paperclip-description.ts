@@ -1,0 +1,61 @@
+import { DEFAULT_LIMITS, StartError } from '../../config/index.js';
+import type { Host, HostAdapter } from '../hosts/index.js';
+import { isJsonObject, type JsonObject } from '../platform/index.js';
+import { readPagination } from './pagination.js';
+import { COMPANY_REFERENCE } from './reference/company.js';
+import { TASKS_REFERENCE } from './reference/tasks.js';
+import { ACCESS_RULES } from './rules/access.js';
+import { DESCRIPTION_RULES } from './rules/descriptions.js';
+import { TRANSPORT_RULES } from './rules/transport.js';
+
+export const ADAPTER_NAME = 'paperclip';
+
+/** The part of the adapter that needs no secret and no running service: enough to load and search the catalog. */
+export class PaperclipDescription implements HostAdapter {
+  readonly name = ADAPTER_NAME;
+  readonly rules = [...TRANSPORT_RULES, ...ACCESS_RULES, ...DESCRIPTION_RULES];
+  readonly reference = TASKS_REFERENCE + COMPANY_REFERENCE;
+  readonly synonyms = [
+    ['issue', 'task', 'ticket'],
+    ['agent', 'employee', 'teammate', 'colleague', 'coworker', 'worker', 'bot'],
+    ['routine', 'recurring', 'cron', 'automation'],
+    ['cost', 'spend', 'spent', 'expense'],
+    ['goal', 'objective', 'okr'],
+    ['label', 'tag'],
+  ];
+  readonly pagination = readPagination;
+
+  /** The route is public, and no run exists yet whose token could be sent. */
+  async document(host: Host): Promise<object> {
+    const fault = faultOfAddress(host);
+    if (fault) throw new StartError(fault);
+    const url = `${host.baseUrl}/api/openapi.json`;
+    const signal = AbortSignal.timeout(DEFAULT_LIMITS.stallMs);
+    try {
+      const response = await fetch(url, { headers: host.headers, redirect: 'manual', signal });
+      if (!response.ok) throw new Error(`it answered ${response.status}`);
+      return (await response.json()) as object;
+    } catch (error) {
+      const { cause, message } = error as Error & { cause?: { code?: string } };
+      const reason = error instanceof SyntaxError ? 'it is not JSON' : (cause?.code ?? message);
+      throw new StartError(
+        `${url} cannot be read (${reason}). Start Paperclip first and check baseUrl, or set openapi to a saved copy.`,
+      );
+    }
+  }
+
+  authorization(operation: JsonObject): string | undefined {
+    const stated = operation['x-paperclip-authorization'];
+    if (!isJsonObject(stated) || typeof stated.actor !== 'string') return undefined;
+    return stated.instanceAdmin === true ? `${stated.actor} (instance admin)` : stated.actor;
+  }
+
+  excludesAgents(authorization: string): boolean {
+    return /^(board|runtime_tools)\b/.test(authorization);
+  }
+}
+
+export function faultOfAddress({ baseUrl }: Host): string | undefined {
+  if (baseUrl !== undefined && !baseUrl.endsWith('/api')) return undefined;
+  return `baseUrl ${baseUrl ? 'ends in /api' : 'is missing'}. Give Paperclip's address without /api, such as http://127.0.0.1:3100.`;
+}
