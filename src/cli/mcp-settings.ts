@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
+import {
+  DEFAULT_LIMITS,
+  type Limits,
+  MIB,
+  resolveSettings,
+  type Settings,
+  StartError,
+} from '../../config/index.js';
+import type { Binding } from '../runs/index.js';
+import { type HostOptions, requireSettings } from './host-options.js';
+
+export interface McpOptions extends HostOptions {
+  readOnly?: boolean;
+  /** `false` for none. */
+  workspace?: string | false;
+  inlineBytes?: number;
+  company?: string;
+  agent?: string;
+}
+
+/** For one person's long sitting. A settings file still has the last word. */
+const SITTING_LIMITS: Limits = {
+  ...DEFAULT_LIMITS,
+  smallCaptureBytes: 8 * MIB,
+  receiptsPerRun: Infinity,
+  runTokenSeconds: Infinity,
+};
+const NO_COMPANY = 'local';
+
+/** The settings of `hatchway mcp`, and the binding of its run. */
+export function prepareSitting(options: McpOptions): { settings: Settings; binding: Binding } {
+  // It listens nowhere, so a PORT meant for the project in this folder is none of its business.
+  const settings = resolveSettings(requireSettings(options), { ...process.env, PORT: '' }, SITTING_LIMITS);
+  const { company: companyId = NO_COMPANY, readOnly, inlineBytes } = options;
+  if (!settings.hosts.some(({ companies }) => companies?.includes(companyId) ?? true)) {
+    throw new StartError(
+      `${settings.source}: no host is open to the company "${companyId}". Add a host, or pass --company with one from a host's "companies".`,
+    );
+  }
+  if (inlineBytes !== undefined) settings.limits.inlineBytes = inlineBytes;
+  // With no company to fill a {companyId} from, it is a path parameter like any other.
+  if (options.company === undefined) for (const host of settings.hosts) host.bindCompany = false;
+
+  const root = options.workspace === false ? undefined : resolve(options.workspace ?? '.');
+  if (root) settings.workspaces.localRoots.push(root);
+
+  // The same folder and hosts make the same agent and task, so after a restart the artifacts are still
+  // there, and a write of unknown outcome still blocks its blind retry.
+  const hosts = settings.hosts.map(({ name, baseUrl, openapi }) => [name, baseUrl ?? openapi]);
+  const place = createHash('sha256')
+    .update(JSON.stringify([root, hosts]))
+    .digest('hex')
+    .slice(0, 12);
+  const { agent: agentId = `mcp-${place}` } = options;
+  const workMode = readOnly ? 'ask' : 'standard';
+  const taskId = `${workMode}-${place}${options.agent === undefined ? '' : `-${agentId}`}`;
+  const workspace = root === undefined ? undefined : { type: 'local', root };
+  return { settings, binding: { companyId, agentId, taskId, workMode, workspace } };
+}

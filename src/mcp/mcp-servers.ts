@@ -1,0 +1,103 @@
+import {
+  type CallToolRequestParams,
+  type CallToolResult,
+  type ListToolsResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { Injectable } from '@nestjs/common';
+import {
+  Clock,
+  type JsonObject,
+  Metrics,
+  type Problem,
+  problemBody,
+  stringifyJson,
+  toProblem,
+  VERSION,
+} from '../platform/index.js';
+import { Authority, type RunClaims } from '../runs/index.js';
+import { ToolRegistry, ToolRunner } from '../tools/index.js';
+import { splitCallId } from './call-id.js';
+import { mcpDefinitionOf } from './definitions.js';
+import { assertShallow } from './nesting.js';
+import { progressReporter } from './progress.js';
+
+/** Gives a run's tools the shape that MCP has for them, on any transport. */
+@Injectable()
+export class McpServers {
+  constructor(
+    private readonly authority: Authority,
+    private readonly clock: Clock,
+    private readonly metrics: Metrics,
+    private readonly registry: ToolRegistry,
+    private readonly runner: ToolRunner,
+  ) {}
+
+  /** The SDK's low-level server, since its `McpServer` would validate arguments before they are repaired. */
+  for(claims: RunClaims): Server {
+    const server = new Server({ name: 'hatchway', version: VERSION }, { capabilities: { tools: {} } });
+    server.setRequestHandler('tools/list', () => this.list(claims));
+    server.setRequestHandler('tools/call', ({ params }, context) => this.call(claims, params, context));
+    return server;
+  }
+
+  private async list(claims: RunClaims): Promise<ListToolsResult> {
+    try {
+      const tools = await this.registry.offeredTo(await this.authority.require(claims));
+      return { tools: tools.map(mcpDefinitionOf) };
+    } catch (error) {
+      const problem = this.refuse(error);
+      const code = problem.status < 500 ? ProtocolErrorCode.InvalidRequest : ProtocolErrorCode.InternalError;
+      throw new ProtocolError(code, problem.detail, problemBody(problem));
+    }
+  }
+
+  private async call(
+    claims: RunClaims,
+    { name: toolName, arguments: given = {} }: CallToolRequestParams,
+    context: ServerContext,
+  ): Promise<CallToolResult> {
+    let callId: string | undefined;
+    try {
+      const call = splitCallId(this.registry.find(toolName), given);
+      callId = call.callId;
+      assertShallow(call.arguments);
+      const { result, replayed } = await this.runner.call({
+        claims,
+        toolName,
+        ...call,
+        hangUp: following(context.mcpReq.signal),
+        onProgress: progressReporter(context, this.clock),
+      });
+      return asText(replayed ? { replayed, ...result } : result, result.ok === false);
+    } catch (error) {
+      const problem = this.refuse(error);
+      // These say to repeat the call under the same id, which the model may not have chosen.
+      return asText(
+        { ...problemBody(problem), ...(problem.status >= 500 && { idempotencyKey: callId }) },
+        true,
+      );
+    }
+  }
+
+  private refuse(error: unknown): Problem {
+    const problem = toProblem(error);
+    this.metrics.refusals.inc({ code: problem.code });
+    return problem;
+  }
+}
+
+/** Text, and no structured copy: a client would round its numbers, and the model would pay for both. */
+function asText(value: JsonObject, isError: boolean): CallToolResult {
+  return { content: [{ type: 'text', text: stringifyJson(value) }], isError };
+}
+
+function following(signal: AbortSignal): AbortController {
+  const controller = new AbortController();
+  if (signal.aborted) controller.abort();
+  else signal.addEventListener('abort', () => controller.abort(), { once: true });
+  return controller;
+}

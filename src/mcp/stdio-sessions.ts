@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { Inject, Injectable, Logger } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../config/index.js';
+import { describeError, Shutdown } from '../platform/index.js';
+import { Admission, type Binding, Runs, RunTokens } from '../runs/index.js';
+import { maxCallBytes } from '../tools/index.js';
+import { McpServers } from './mcp-servers.js';
+
+export interface StdioSession {
+  /** Settles when the client has gone, its writes are recorded and its run has ended. */
+  ended: Promise<void>;
+  hangUp(): Promise<void>;
+}
+
+/** Serves one client on standard input and output, as a run of its own. */
+@Injectable()
+export class StdioSessions {
+  private readonly logger = new Logger('MCP');
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly admission: Admission,
+    private readonly runs: Runs,
+    private readonly servers: McpServers,
+    private readonly shutdown: Shutdown,
+    private readonly tokens: RunTokens,
+  ) {}
+
+  async open(binding: Binding): Promise<StdioSession> {
+    const { runId, runToken, warning } = await this.admission.admit(binding);
+    if (warning) this.logger.warn(warning);
+    const claims = this.tokens.verify(runToken);
+
+    const maxBufferSize = maxCallBytes(this.settings.limits);
+    const transport = new Transport(process.stdin, process.stdout, { maxBufferSize });
+    const closed = once(transport.closing.signal, 'abort');
+    const connection = serveStdio(() => this.servers.for(claims), {
+      transport,
+      onerror: (error) => {
+        const message = `A message was dropped. Send each as one line of JSON-RPC, of at most ${maxBufferSize} bytes.`;
+        this.logger.warn({ message, ...describeError(error) });
+      },
+    });
+    this.logger.log({ message: 'Serving MCP on standard input and output', runId });
+    return { ended: closed.then(() => this.end(runId)), hangUp: () => connection.close() };
+  }
+
+  private async end(runId: string): Promise<void> {
+    // A write that is still reading its response needs the run's authority to finish.
+    await this.shutdown.drained();
+    await this.runs.end(runId, 'stopped').catch((error: unknown) => {
+      this.logger.warn({ message: 'The run could not be ended', runId, ...describeError(error) });
+    });
+  }
+}
+
+/** `serveStdio` keeps `onclose` for itself, and does not tell its caller when the connection has ended. */
+class Transport extends StdioServerTransport {
+  readonly closing = new AbortController();
+
+  override async close(): Promise<void> {
+    await super.close();
+    this.closing.abort();
+  }
+}
