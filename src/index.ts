@@ -1,7 +1,7 @@
 // The package's public interface. Whatever is added here has to keep working.
 import 'reflect-metadata';
 
-export { HatchwayModule } from './app/index.js';
+export { type HatchwayAsyncOptions, HatchwayModule, type HatchwayOptions } from './app/index.js';
 export { HatchwayClient, HatchwayError } from './client/index.js';
 export { isHatchwayRoute, Problem } from './platform/index.js';
 export { Admission, type Admitted, type Binding, type Run } from './runs/index.js';

@@ -1,4 +1,5 @@
-import { type DynamicModule, type FactoryProvider, Module, type ModuleMetadata } from '@nestjs/common';
+import { type DynamicModule, type INestApplicationContext, Module, type Provider } from '@nestjs/common';
+import { RouterModule } from '@nestjs/core';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { ArtifactInstallModule } from '../artifact-install/index.js';
 import { AssetsModule } from '../assets/index.js';
@@ -18,6 +19,16 @@ import { ReceiptsModule } from '../receipts/index.js';
 import { RunsModule } from '../runs/index.js';
 import { ToolsModule } from '../tools/index.js';
 import { WorkspacesModule } from '../workspaces/index.js';
+import {
+  type HatchwayAsyncOptions,
+  type HatchwayOptions,
+  type MountOptions,
+  OPTIONS,
+  resolveOptions,
+} from './module-options.js';
+import { MountedRoutes } from './mounted-routes.js';
+import { type DocumentFactory, OwnHost } from './own-host.js';
+import { UndocumentedRoutes } from './undocumented-routes.js';
 
 const MODULES = [
   PlatformModule,
@@ -46,17 +57,41 @@ class SettingsModule {}
 /** All of Hatchway, as a module of a Nest application on Fastify. */
 @Module({})
 export class HatchwayModule {
-  /** For settings that are already resolved. */
+  static forRoot({ routePrefix, ...options }: HatchwayOptions & MountOptions = {}): DynamicModule {
+    return this.forRootAsync({ routePrefix, useFactory: () => options });
+  }
+
+  static forRootAsync({ routePrefix, imports, inject, useFactory }: HatchwayAsyncOptions): DynamicModule {
+    const providers = [
+      { provide: OPTIONS, inject, useFactory },
+      { provide: SETTINGS, inject: [OPTIONS, OwnHost], useFactory: settingsOf },
+      MountedRoutes,
+      OwnHost,
+    ];
+    const module = assemble(providers, imports);
+    if (routePrefix) module.imports!.push(RouterModule.register([{ path: routePrefix, children: MODULES }]));
+    return { ...module, providers: [UndocumentedRoutes] };
+  }
+
+  /** Gives the host `self` its OpenAPI document. Call it before the application starts. */
+  static useDocument(app: INestApplicationContext, document: object | DocumentFactory): void {
+    app.get(OwnHost).document =
+      typeof document === 'function' ? (document as DocumentFactory) : () => document;
+  }
+
+  /** @internal For settings that are already resolved. */
   static withSettings(settings: Settings): DynamicModule {
-    return assemble({ useFactory: () => settings });
+    return assemble([{ provide: SETTINGS, useValue: settings }]);
   }
 }
 
-function assemble(
-  factory: Omit<FactoryProvider<Settings>, 'provide'>,
-  imports: ModuleMetadata['imports'] = [],
-): DynamicModule {
-  const providers = [{ ...factory, provide: SETTINGS }];
-  const settings = { module: SettingsModule, global: true, imports, providers, exports: [SETTINGS] };
+async function settingsOf(options: HatchwayOptions, own: OwnHost): Promise<Settings> {
+  const { settings, ownHost } = resolveOptions(options);
+  if (ownHost) settings.hosts.push(await own.open(ownHost));
+  return settings;
+}
+
+function assemble(providers: Provider[], imports: DynamicModule['imports'] = []): DynamicModule {
+  const settings = { module: SettingsModule, global: true, imports, providers, exports: providers };
   return { module: HatchwayModule, global: true, imports: [settings, ...MODULES], exports: MODULES };
 }

@@ -1,2 +1,3 @@
 export { HatchwayModule } from './hatchway.module.js';
 export { asStandalone, createAdapter, createApp, listen } from './standalone.js';
+export type { HatchwayAsyncOptions, HatchwayOptions } from './module-options.js';
