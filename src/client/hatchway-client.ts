@@ -1,7 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { HatchwayError } from './hatchway-error.js';
 import { type ClientOptions, type RequestOptions, RetryingHttp } from './retrying-http.js';
-import type { ArgumentsOf, CallStatus, ResultOf, ToolDefinition, ToolName, ToolReply } from './types.js';
+import type {
+  ArgumentsOf,
+  CallStatus,
+  Completion,
+  ResultOf,
+  RunEvent,
+  ToolDefinition,
+  ToolName,
+  ToolReply,
+} from './types.js';
 
 export interface CallOptions extends RequestOptions {
   /** Default: a new UUID. Give an id that you have stored to stay safe across your own restarts too. */
@@ -43,6 +52,25 @@ export class HatchwayClient {
   /** What became of a write, also after the run has ended. Nothing, if none has been sent under this id. */
   async callStatus(callId: string, options: RequestOptions = {}): Promise<CallStatus | undefined> {
     return this.find(`/calls/${encodeURIComponent(callId)}`, 'call_not_found', options);
+  }
+
+  /** Adds to the run's history. Bodies inside tool records are replaced by a digest before they are stored. */
+  async addEvents(events: RunEvent[], { signal }: RequestOptions = {}): Promise<void> {
+    await this.http.send('POST', '/events', { body: { events }, signal });
+  }
+
+  async saveCheckpoint(state: unknown, { signal }: RequestOptions = {}): Promise<void> {
+    await this.http.send('PUT', '/checkpoint', { body: state, signal });
+  }
+
+  /** The saved state, without the bodies of its tool records. Nothing, if none has been saved. */
+  async loadCheckpoint(options: RequestOptions = {}): Promise<unknown> {
+    return this.find('/checkpoint', 'checkpoint_not_found', options);
+  }
+
+  /** Ends the run. */
+  async complete(completion: Completion, { signal }: RequestOptions = {}): Promise<void> {
+    await this.http.send('POST', '/completion', { body: completion, signal });
   }
 
   private async find<Body>(path: string, absent: string, options: RequestOptions): Promise<Body | undefined> {

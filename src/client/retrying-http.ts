@@ -89,8 +89,8 @@ export class RetryingHttp {
       return { error: new HatchwayError({ code: 'no_answer', detail }, { cause }) };
     }
     const { ok, status, headers } = response;
-    const body = parseObject(text);
-    if (ok && body) return { body: body as Body, text };
+    const body = parseJson(text) as Partial<ProblemDetails> | null | undefined;
+    if (ok && body !== undefined) return { body: body as Body, text };
 
     const isProblem = typeof body?.code === 'string' && typeof body.detail === 'string';
     const detail = `${this.base} answered ${status}, but not as Hatchway does. Check the address and any proxy.`;
@@ -106,10 +106,9 @@ function mayPass({ status }: ProblemDetails): boolean {
   return status === undefined || status === 408 || status === 429 || status >= 500;
 }
 
-function parseObject(text: string): Record<string, unknown> | undefined {
+function parseJson(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : undefined;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -27,6 +27,18 @@ export interface CallStatus {
   status: number | null;
 }
 
+export interface RunEvent {
+  /** The same id again must carry the same content. */
+  eventId: string;
+  [field: string]: unknown;
+}
+
+export interface Completion {
+  status: 'succeeded' | 'failed' | 'yielded';
+  result?: unknown;
+  continuation?: { kind: string; [field: string]: unknown };
+}
+
 export interface Artifact {
   artifactId: string;
   byteSize: number;
