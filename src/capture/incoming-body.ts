@@ -13,7 +13,11 @@ export class IncomingBody {
   private held: Buffer[] = [];
   private watching?: { check: () => Promise<unknown>; checkedBytes: number; timer: NodeJS.Timeout };
 
-  constructor(private readonly response: HostResponse) {
+  constructor(
+    private readonly response: HostResponse,
+    /** Told how much has arrived, while the body is being watched. */
+    private readonly onProgress: (byteSize: number) => void,
+  ) {
     this.source = response.body[Symbol.asyncIterator]();
   }
 
@@ -81,6 +85,7 @@ export class IncomingBody {
     }
     if (this.stoppedBy) throw this.stoppedBy;
     this.byteSize = arrived;
+    if (chunk && this.watching) this.onProgress(arrived);
     if (!chunk) {
       this.isWhole = true;
       this.close();

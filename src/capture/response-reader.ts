@@ -39,8 +39,10 @@ export class ResponseReader {
   async read(response: HostResponse, options: ReadOptions): Promise<BodyResult> {
     const header = response.headers['content-type'];
     const contentType = header ? options.mask.mask(header).slice(0, MAX_CONTENT_TYPE_LENGTH) : undefined;
-    const body = new IncomingBody(response);
     const { declaredBytes } = response;
+    const body = new IncomingBody(response, (byteSize) =>
+      options.call.reportProgress(byteSize, declaredBytes),
+    );
     const reading = { ...options, body, media: mediaTypeOf(contentType), contentType, declaredBytes };
     let result: BodyResult;
     try {

@@ -53,7 +53,7 @@ export class Snapshots {
 
   /** Each chunk passes the size limit and the search for the credential before it is written. */
   private async *screened(reading: Reading, head: Buffer[], lost: AbortSignal): AsyncGenerator<Buffer> {
-    const { body, call, declaredBytes } = reading;
+    const { body } = reading;
     const holdsCredential = credentialScanner(reading);
     lost.throwIfAborted();
     lost.addEventListener('abort', () => body.stop(lost.reason));
@@ -69,7 +69,6 @@ export class Snapshots {
             "The response holds the host's credential, so it was not stored. Narrow or page the query so that it fits inline, where the credential is masked.",
         });
       }
-      call.reportProgress(byteSize, declaredBytes);
       yield chunk;
     }
   }

@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { DEFAULT_LIMITS, MIB, type Settings } from '../../config/index.js';
 import { S3Store } from '../../src/assets/stores/s3-store.js';
@@ -51,6 +52,14 @@ test('removes the parts that a dead process left, and no others', async () => {
   }
   await store.remove(dead.Key.slice('assets/'.length));
   expect((await minio.contents()).uploads).toEqual([other.Key]);
+});
+
+test('serves a read while many slow downloads hold their connections', async () => {
+  const key = randomUUID();
+  await withSpooledFile(randomBytes(MIB), (file) => store.put(key, file, new AbortController().signal));
+  const unread = await Promise.all(Array.from({ length: 60 }, () => store.get(key, { start: 0, end: MIB })));
+  expect(await buffer((await store.get(key, { start: 0, end: 4 })).body)).toHaveLength(4);
+  for (const { body } of unread) body.on('error', () => {}).destroy();
 });
 
 test('does not take a missing bucket for proof that an object is gone', async () => {

@@ -14,6 +14,8 @@ import {
 // S3's smallest part. An upload holds this much for each part in flight.
 const PART_BYTES = 5 * MIB;
 const PARTS_IN_FLIGHT = 2;
+// A download holds its connection for as long as its reader takes, so the SDK's 50 would let one run starve the rest.
+const AGENT = { maxSockets: Infinity };
 
 interface Location {
   Bucket: string;
@@ -90,7 +92,12 @@ export class S3Store implements AssetStore, OnApplicationShutdown {
           // Parts are signed with their SHA-256 already, and not every such service knows the newer checksums.
           requestChecksumCalculation: 'WHEN_REQUIRED',
           responseChecksumValidation: 'WHEN_REQUIRED',
-          requestHandler: { connectionTimeout: stallMs, socketTimeout: stallMs },
+          requestHandler: {
+            connectionTimeout: stallMs,
+            socketTimeout: stallMs,
+            httpAgent: AGENT,
+            httpsAgent: AGENT,
+          },
         }),
     ));
   }
