@@ -70,6 +70,8 @@ export interface ResponseSummary {
 export interface OperationDocs {
   description: string;
   tags: string[];
+  /** What the document says of its path, or else of its first tag. */
+  topic?: string;
   /** The document's own `operationId`. */
   name?: string;
   deprecated: boolean;

@@ -1,5 +1,4 @@
-import { ACTION_SYNONYMS } from './action-synonyms.js';
-import { NOUN_SYNONYMS } from './noun-synonyms.js';
+import { SYNONYMS } from './synonyms/index.js';
 import { lemmasOf, STOP_WORDS } from './words.js';
 
 export const MAX_PHRASE_WORDS = 4;
@@ -33,6 +32,10 @@ export class Thesaurus {
     return this.entries.has(lemmas);
   }
 
+  joins(word: string, other: string): boolean {
+    return this.entries.get(word)?.has(other) ?? false;
+  }
+
   private add(said: readonly string[], meant: readonly string[]): void {
     const words = meant.flatMap(lemmasOf).filter((word) => !STOP_WORDS.has(word));
     for (const key of said.map((entry) => lemmasOf(entry).join(' '))) {
@@ -41,5 +44,5 @@ export class Thesaurus {
   }
 }
 
-/** What APIs have in common. It knows no single one. */
-export const GENERAL_THESAURUS = Thesaurus.parse(ACTION_SYNONYMS + NOUN_SYNONYMS);
+/** What APIs have in common. Nothing in it belongs to a single one. */
+export const GENERAL_THESAURUS = Thesaurus.parse(SYNONYMS);

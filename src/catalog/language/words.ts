@@ -11,7 +11,11 @@ const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
 /** Longer words are hashes or encoded data. */
 export const MAX_WORD_LENGTH = 40;
 
-export const STOP_WORDS = new Set(
+export function wordSet(list: string): ReadonlySet<string> {
+  return new Set(list.split(/\s+/));
+}
+
+export const STOP_WORDS = wordSet(
   `a about after again against ago already also am an and another any anymore anything are aren as at be because been
   before being both but by can cannot could d did didn do does doesn doing don e eg else etc even ever for from g given
   had has have having he her here him his how i ie if in instead into is isn it its just kindly let like ll longer m
@@ -19,7 +23,7 @@ export const STOP_WORDS = new Set(
   please quite rather re really right s she should so some something specific specified still such t than that the
   their them then there these they thing this those though through to too until up upon us ve very via want wanted
   wants was wasn we were what when where whether which while who whom whose why will wish with within without won would
-  yet you your`.split(/\s+/),
+  yet you your`,
 );
 
 const IRREGULAR_PLURALS = new Map([
@@ -37,6 +41,14 @@ const IRREGULAR_PLURALS = new Map([
   ['dms', 'dm'],
   ['prs', 'pr'],
 ]);
+
+const IRREGULAR_VERBS = new Map(
+  `sent:send paid:pay bought:buy sold:sell made:make built:build ran:run wrote:write written:write held:hold kept:keep
+  given:give gave:give taken:take took:take stuck:stick frozen:freeze hidden:hide chosen:choose withdrawn:withdraw
+  said:say spoken:speak spent:spend seen:see shown:show gone:remove thrown:throw brought:bring woken:wake`
+    .split(/\s+/)
+    .map((pair) => pair.split(':') as [string, string]),
+);
 
 /** The words of prose or of an identifier in any case style, as written but without accents. */
 export function splitWords(text: string): string[] {
@@ -67,6 +79,19 @@ export function singular(word: string): string {
 
 export function stemOf(word: string): string {
   return /^[a-z]+$/.test(word) ? porter.stem(word) : word;
+}
+
+/** Coarser than a stem: one root joins "member" and "membership", or "assign" and "assignee". */
+export function rootOf(word: string): string {
+  return stemOf(word.replace(/(?<=.{4})(ship|ee|er|or|ion|ment|able)$/, '')).replace(/(?<=.{4})(at|e)$/, '');
+}
+
+/** The word, and what it may be without -ed or -ing. */
+export function baseForms(word: string): string[] {
+  const irregular = IRREGULAR_VERBS.get(word);
+  if (irregular) return [word, irregular];
+  const base = /^(.{2,})(?:ed|ing)$/.exec(word)?.[1];
+  return base ? [word, `${base}e`, base, base.replace(/(.)\1$/, '$1').replace(/i$/, 'y')] : [word];
 }
 
 /** The words of a text in lower case and in the singular, stop words included. */

@@ -17,10 +17,16 @@ const READ_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'QUERY']);
 
 /** Turns one document's operation objects into {@link Operation}s. */
 export class OperationReader {
+  private readonly tagDescriptions = new Map<string | undefined, string | undefined>();
+
   constructor(
     private readonly document: ApiDocument,
     private readonly host: Pick<Host, 'name' | 'baseUrl' | 'adapter'>,
-  ) {}
+  ) {
+    for (const { name, description } of asList(document.root.tags).map(asObject)) {
+      this.tagDescriptions.set(asText(name) ?? '', asText(description));
+    }
+  }
 
   /** Throws {@link BrokenOperation} for one that no call could be built from. */
   read(method: string, path: string, node: unknown = {}, pathItem: JsonObject = {}): Operation {
@@ -41,6 +47,7 @@ export class OperationReader {
       docs: {
         description: asText(source.description) ?? asText(pathItem.description) ?? '',
         tags: asTexts(source.tags),
+        topic: asText(pathItem.description) ?? this.tagDescriptions.get(asTexts(source.tags)[0]),
         name: asText(source.operationId),
         deprecated: asFlag(source.deprecated) ?? false,
         responses,

@@ -1,19 +1,26 @@
+import { LIGHT } from '../language/grammar.js';
 import { GENERAL_THESAURUS, MAX_PHRASE_WORDS, type Thesaurus } from '../language/thesaurus.js';
 import { intentOfVerb, PLAIN_VERBS } from '../language/verbs.js';
-import { stemOf, STOP_WORDS } from '../language/words.js';
-import type { Query, QueryWord } from './query.js';
+import { baseForms, lemmaOf, STOP_WORDS, wordSet } from '../language/words.js';
+import { partedParticles } from './query-verbs.js';
+import type { QueryWord, Respell } from './query-words.js';
+import type { Query } from './query.js';
 import type { Vocabulary } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
 
-const PARTICLE = /^(off|out|away|down|back|up)$/;
+/** Words that are often said in passing. */
+const PERSONAL = wordSet('my me mine own who someone somebody everyone');
 
 /** One thing that a query mentions, and the catalog's words that may stand for it. */
 export interface Concept {
   /** How well each word stands for it, from 0 to 1. */
   terms: Map<number, number>;
   weight: number;
-  isObject: boolean;
+  role?: QueryWord['role'];
+  isGiven: boolean;
 }
+
+type Terms = Concept['terms'];
 
 /** Puts a query into one catalog's words. */
 export class ConceptFinder {
@@ -22,102 +29,141 @@ export class ConceptFinder {
     private readonly hostThesaurus: Thesaurus,
   ) {}
 
+  /** Only a word that is known in no form counts as misspelt. */
+  readonly respell: Respell = (word) => {
+    const lemma = lemmaOf(word);
+    const isKnown =
+      STOP_WORDS.has(lemma) ||
+      this.vocabulary.formsOf(lemma).length > 0 ||
+      baseForms(lemma).some((form) => this.hasSynonyms(form) || intentOfVerb(form));
+    return isKnown ? word : (this.vocabulary.correction(word) ?? word);
+  };
+
   find({ words }: Query): Concept[] {
     const concepts = new Map<string, Concept>();
     const inPhrase = new Set<QueryWord>();
-    const add = (key: string, terms: Concept['terms'], members: QueryWord[], factor: number): void => {
+    const add = (key: string, terms: Terms, members: QueryWord[], factor: number): void => {
+      if (terms.size === 0) return;
       const weight = (factor * emphasisOf(members[0]!)) / (1 + WEIGHTS.decay * concepts.size);
-      const isObject = members.some(({ role }) => role === 'object');
-      if (terms.size > 0 && !concepts.has(key)) concepts.set(key, { terms, weight, isObject });
+      const role = members.find((member) => member.role)?.role;
+      const known = concepts.get(key);
+      if (known) Object.assign(known, { weight: Math.max(weight, known.weight), role: known.role ?? role });
+      else concepts.set(key, { terms, weight, role, isGiven: members.at(-1)!.isGiven });
     };
     for (const [at, word] of words.entries()) {
       for (const members of phrasesAt(words, at)) {
         const key = members.map(({ lemma }) => lemma).join(' ');
         const terms = this.termsOfPhrase(key);
         if (terms.size === 0) continue;
-        add(key, terms, members, 1);
+        add(key, terms, members, WEIGHTS.phrase);
         for (const member of members) inPhrase.add(member);
         break;
       }
-      if (STOP_WORDS.has(word.lemma) || (word.lemma === 'me' && words[at - 1]?.role === 'verb')) continue;
-      const isPlain = word.role === 'verb' && PLAIN_VERBS.has(word.lemma);
-      const factor = isPlain ? WEIGHTS.plainVerb : word.role === 'verb' ? WEIGHTS.verb : 1;
+      if (STOP_WORDS.has(word.lemma) && !PERSONAL.has(word.lemma)) continue;
+      if (word.lemma === 'me' && words[at - 1]?.role === 'verb') continue;
       add(
         word.lemma,
         this.termsOfWord(word),
         [word],
-        inPhrase.has(word) ? factor * WEIGHTS.inPhrase : factor,
+        factorOf(word) * (inPhrase.has(word) ? WEIGHTS.inPhrase : 1),
       );
     }
     // Operations take ids, so a thing that is given by its name has to be looked up first.
-    if (
-      words.some(({ isValue, lemma }) => isValue && !this.vocabulary.isNaming(lemma)) &&
-      !concepts.has('search')
-    ) {
-      const terms = new Map<number, number>();
-      this.addForms(terms, 'search', 1);
-      concepts.set('search', { terms, weight: WEIGHTS.lookUp, isObject: false });
+    const hasName = words.some(({ isValue, lemma }) => isValue && !this.vocabulary.isNaming(lemma));
+    if (hasName && !concepts.has('search')) {
+      concepts.set('search', {
+        terms: this.addForms(new Map(), 'search', 1),
+        weight: WEIGHTS.lookUp,
+        isGiven: false,
+      });
     }
-    return [...concepts.values()];
+    return withoutEchoes([...concepts.values()]);
   }
 
-  private termsOfPhrase(phrase: string): Concept['terms'] {
-    const terms = new Map<number, number>();
+  private termsOfPhrase(phrase: string): Terms {
+    const terms: Terms = new Map();
     const joined = phrase.replaceAll(' ', '');
     if (this.vocabulary.isNaming(joined)) this.addForms(terms, joined, 1);
-    this.addSynonyms(terms, phrase, WEIGHTS.synonym);
+    const [first = '', ...rest] = phrase.split(' ');
+    for (const form of baseForms(first)) this.addSynonyms(terms, [form, ...rest].join(' '), WEIGHTS.synonym);
     return terms;
   }
 
-  private termsOfWord({ lemma, isValue }: QueryWord): Concept['terms'] {
+  private termsOfWord({ lemma, isValue }: QueryWord): Terms {
     const { vocabulary } = this;
-    const terms = new Map<number, number>();
-    this.addForms(terms, lemma, 1);
-    const isKnown = terms.size > 0 || GENERAL_THESAURUS.has(lemma) || intentOfVerb(lemma) !== undefined;
-    if (isValue && !isKnown) return terms;
-    const entry = baseForms(lemma).find(
-      (form) => GENERAL_THESAURUS.has(form) || this.hostThesaurus.has(form),
-    );
-    if (entry)
-      this.addSynonyms(terms, entry, vocabulary.isNaming(lemma) ? WEIGHTS.synonymOfKnown : WEIGHTS.synonym);
+    const terms = this.addForms(new Map(), lemma, 1);
+    const forms = baseForms(lemma);
+    const entry = forms.find((form) => this.hasSynonyms(form));
+    if (isValue && terms.size === 0 && !entry) return terms;
+    const weight = vocabulary.isNaming(lemma) ? WEIGHTS.synonymOfKnown : WEIGHTS.synonym;
+    if (entry) this.addSynonyms(terms, entry, weight);
+    if (entry && entry !== lemma) this.addForms(terms, entry, WEIGHTS.stem);
+    // APIs undo a thing by deleting it: to unlock is to delete a lock.
+    const undone = /^un(.{3,})/.exec(lemma)?.[1];
+    if (undone && !vocabulary.isNaming(lemma)) this.addForms(terms, undone, WEIGHTS.undone);
     for (const term of vocabulary.relatedByPart(lemma)) raise(terms, term, WEIGHTS.part);
-    if (isKnown || entry) return terms;
-    for (const term of vocabulary.corrections(lemma)) raise(terms, term, WEIGHTS.typo);
     return terms;
   }
 
-  private addSynonyms(terms: Concept['terms'], key: string, generalWeight: number): void {
+  private hasSynonyms(key: string): boolean {
+    return GENERAL_THESAURUS.has(key) || this.hostThesaurus.has(key);
+  }
+
+  private addSynonyms(terms: Terms, key: string, generalWeight: number): void {
     for (const synonym of this.hostThesaurus.lookUp(key)) this.addForms(terms, synonym, WEIGHTS.hostSynonym);
     for (const synonym of GENERAL_THESAURUS.lookUp(key)) this.addForms(terms, synonym, generalWeight);
   }
 
-  private addForms(terms: Concept['terms'], word: string, weight: number): void {
-    const exact = this.vocabulary.idOf(word);
-    if (exact !== undefined) raise(terms, exact, weight);
-    for (const term of this.vocabulary.withStem(stemOf(word))) raise(terms, term, weight * WEIGHTS.stem);
+  private addForms(terms: Terms, word: string, weight: number): Terms {
+    for (const [term, kinship] of this.vocabulary.formsOf(word))
+      raise(terms, term, weight * WEIGHTS[kinship]);
+    return terms;
   }
 }
 
-function raise(terms: Concept['terms'], term: number, weight: number): void {
+function raise(terms: Terms, term: number, weight: number): void {
   if (weight > (terms.get(term) ?? 0)) terms.set(term, weight);
+}
+
+function factorOf({ lemma, role }: QueryWord): number {
+  if (role === 'verb') return PLAIN_VERBS.has(lemma) ? WEIGHTS.plainVerb : WEIGHTS.verb;
+  if (PERSONAL.has(lemma)) return WEIGHTS.personal;
+  return LIGHT.has(lemma) || PLAIN_VERBS.has(lemma)
+    ? WEIGHTS.light
+    : role === 'object'
+      ? WEIGHTS.objectWord
+      : 1;
 }
 
 function emphasisOf({ isValue, isAside }: QueryWord): number {
   return isValue ? WEIGHTS.value : isAside ? WEIGHTS.aside : 1;
 }
 
-/** The phrases that may start at a word, longest first; then a verb with a later particle, as in "turn it off". */
+/** A word of the catalog counts in full only for the concept that it stands for best. */
+function withoutEchoes(concepts: Concept[]): Concept[] {
+  const owners = new Map<number, Concept>();
+  const claim = (concept: Concept, term: number): number => concept.weight * concept.terms.get(term)!;
+  for (const concept of concepts) {
+    for (const term of concept.terms.keys()) {
+      const owner = owners.get(term);
+      if (!owner || claim(concept, term) > claim(owner, term)) owners.set(term, concept);
+    }
+  }
+  for (const concept of concepts) {
+    for (const [term, closeness] of concept.terms) {
+      if (owners.get(term) !== concept && closeness < 1) concept.terms.set(term, closeness * WEIGHTS.echo);
+    }
+  }
+  return concepts;
+}
+
+/** The phrases that may start at a word, longest first; then a verb with each later particle. */
 function phrasesAt(words: QueryWord[], at: number): QueryWord[][] {
   const phrases: QueryWord[][] = [];
   for (let end = Math.min(at + MAX_PHRASE_WORDS, words.length); end > at + 1; end--)
     phrases.push(words.slice(at, end));
-  const particle =
-    words[at]!.role === 'verb' && words.slice(at + 2, at + 7).find(({ lemma }) => PARTICLE.test(lemma));
-  return particle ? [...phrases, [words[at]!, particle]] : phrases;
-}
-
-/** The word, and what it may be without -ed or -ing. */
-function baseForms(word: string): string[] {
-  const base = /^(.{3,})(?:ed|ing)$/.exec(word)?.[1];
-  return base ? [word, base, `${base}e`, base.replace(/(.)\1$/, '$1').replace(/i$/, 'y')] : [word];
+  const verb = words[at]!;
+  return verb.role === 'verb'
+    ? [...phrases, ...partedParticles(words, at).map((particle) => [verb, particle])]
+    : phrases;
 }

@@ -1,93 +1,112 @@
-import { type IntentFit, intentOfVerb, INTENTS, NOUN_VERBS, PLAIN_VERBS } from '../language/verbs.js';
-import { firstSentence, lemmasOf, plainText } from '../language/words.js';
-import { topLevelFields } from '../openapi/schemas.js';
-import { asList, asText, asTexts } from '../openapi/values.js';
-import type { Operation, Schema } from '../operation.js';
-import type { Vocabulary } from './vocabulary.js';
+import { GENERAL_THESAURUS } from '../language/thesaurus.js';
+import { PLAIN_VERBS } from '../language/verbs.js';
+import { firstSentence, plainText } from '../language/words.js';
+import type { Operation } from '../operation.js';
+import { type Purpose, purposeOf } from './purpose.js';
+import { parseQuery } from './query.js';
+import { SchemaReader } from './schema-terms.js';
+import { halvesOf, type Vocabulary } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
 
-const DESCRIPTION_LENGTH = 600;
-const DETAIL_LENGTH = 120;
-const MAX_FIELDS = 80;
-const MAX_CHOICES = 20;
+const DESCRIPTION_LENGTH = 700;
+const TITLE_LENGTH = 200;
 /** A field with more words than this says less with each. */
 const SHORT_FIELD = 8;
-/** Prefixes, versions and format suffixes, which tell no operation from another. */
-const PATH_NOISE = /^(api|rest|v\d[a-z\d.]*|[\d.-]+)$|\{[^{}]*\}|\.json$/gi;
-const ENVELOPE = /^(data|attributes|input|payload|spec)$/;
+/** Prefixes, versions, formats and bare verbs, which say nothing of what a path is about. */
+const PATH_NOISE =
+  /^(api|rest|json|get|list|create|update|delete|v\d[a-z\d.]*|[\d.-]+)$|\{[^{}]*\}|\.json$/gi;
+const ID_WORD = /^([gs]?id|uuid|name|number|key|index|slug)$/;
 
 /** What an operation is, as numbers of words. */
-export interface Profile {
+export interface Profile extends Omit<Purpose, 'verbs' | 'isAction'> {
   operation: Operation;
   /** The words of the last literal path segment: the thing it acts on, or the action. */
   resource: number[];
   path: number[];
   /** Each way that it is named: its summary, its own id, the reference's phrases. */
   titles: number[][];
-  fit: IntentFit;
-  /** Whether it reads many things or one; undefined for a write. */
-  isList?: boolean;
+  verbs: number[];
+  /** The nouns for what it acts on. */
+  objects: number[];
+  /** The things whose ids it takes. */
+  givens: number[];
   depth: number;
 }
 
 export type WeightedTerms = [terms: number[], weight: number];
 
-interface FieldTerms {
-  names: number[];
-  details: number[];
-}
-
 /** The first sentence that says what an operation does, from whichever field has one. */
 export function titleOf({ summary, docs }: Operation): string {
-  return firstSentence(plainText(summary || docs.description, 200));
+  return firstSentence(plainText(summary || docs.description, TITLE_LENGTH));
 }
 
-/** Reads operations into profiles. What several share, such as a schema, is read once. */
+/** Reads operations into profiles. A text that several share is read once. */
 export class Profiler {
   private readonly texts = new Map<string, number[]>();
-  private readonly schemas = new Map<Schema, FieldTerms>();
-  private readonly outputs = new Map<Schema, number[]>();
+  private readonly schemas = new SchemaReader((text) => this.terms(text));
 
   constructor(private readonly vocabulary: Vocabulary) {}
 
   read(operation: Operation): { profile: Profile; fields: WeightedTerms[] } {
     const { docs, summary } = operation;
-    const segments = operation.path.split(/[/#?]/).filter(Boolean);
-    const literals = segments.map((segment) => this.terms(segment.replace(PATH_NOISE, ' ')));
-    const resource = literals.findLast((terms) => terms.length > 0) ?? [];
-    const path = literals.flat();
-    const title = titleOf(operation);
-    const titles = [title, ...docs.phrases].map((text) => this.terms(text));
+    const titleText = titleOf(operation);
+    const title = this.terms(titleText);
     const name = this.terms(docs.name ?? '');
+    const phrases = docs.phrases.map((phrase) => this.terms(phrase));
     const prose = plainText(docs.description, DESCRIPTION_LENGTH);
-    const inputs = this.inputsOf(operation);
+    const lead = summary ? this.terms(firstSentence(prose)) : [];
 
+    const segments = operation.path.split(/[/#?]/).filter(Boolean);
+    const written = segments.map((segment) => this.terms(segment.replace(PATH_NOISE, ' ')));
+    const bySegment = written.map((terms) => this.inOwnWords(terms, [...title, ...name, ...lead], title));
+    const literals = bySegment.filter((terms) => terms.length > 0);
+    const resource = literals.at(-1) ?? [];
+    const path = literals.flat();
+    const identified = this.terms(operation.path.match(/\{[^{}]*\}/g)?.join(' ') ?? '').filter(
+      (term) => !ID_WORD.test(this.vocabulary.words[term]!),
+    );
+
+    const request = parseQuery(titleText.replace(/^(\w+[^s])s\b/, '$1'));
+    const { verbs, isAction, ...purpose } = purposeOf(operation, request, segments.at(-1) ?? '');
+    const titleObject = request.words.find(({ role }) => role === 'object')?.lemma ?? '';
+    const target = isAction ? (literals.at(-2) ?? []) : [];
+    const [input, output] = [this.schemas.inputOf(operation), this.schemas.outputOf(operation)];
     const fields: WeightedTerms[] = [
       [resource, WEIGHTS.resource],
-      [path.filter((term) => !resource.includes(term)), WEIGHTS.parent],
-      diluted(titles[0]!, WEIGHTS.title),
-      [titles.slice(1).flat(), WEIGHTS.title],
-      [name, title ? WEIGHTS.name : WEIGHTS.title],
+      [target, WEIGHTS.target],
+      [[...path, ...written.flat()].filter((term) => !resource.includes(term)), WEIGHTS.parent],
+      [identified, WEIGHTS.pathParameter],
+      diluted(title, WEIGHTS.title),
+      [phrases.flat(), WEIGHTS.phraseOfReference],
+      [name, titleText ? WEIGHTS.name : WEIGHTS.title],
       [this.terms(docs.tags.join(' ')), WEIGHTS.tag],
-      diluted(summary ? this.terms(firstSentence(prose)) : [], WEIGHTS.lead),
+      diluted(lead, WEIGHTS.lead),
       diluted(
-        this.vocabulary.add(`${summary.slice(title.length, DESCRIPTION_LENGTH)} ${prose}`),
+        this.vocabulary.add(`${summary.slice(titleText.length, DESCRIPTION_LENGTH)} ${prose}`),
         WEIGHTS.description,
         4,
       ),
-      diluted(this.vocabulary.add([docs.note, ...docs.guide].join(' ')), WEIGHTS.lead, 4),
-      diluted(inputs.names, WEIGHTS.input, 3),
-      diluted(inputs.details, WEIGHTS.inputDetail, 8),
-      diluted(this.outputOf(operation), WEIGHTS.output, 4),
+      diluted(this.terms([docs.note, ...docs.guide].join(' ')), WEIGHTS.guide, 4),
+      diluted(this.terms(plainText(docs.topic ?? '', DESCRIPTION_LENGTH / 2)), WEIGHTS.topic, 4),
+      diluted(input.names, operation.isWrite ? WEIGHTS.input : WEIGHTS.filter, 3),
+      diluted(input.details, WEIGHTS.inputDetail, 8),
+      diluted(output.names, operation.isWrite ? WEIGHTS.outputOfWrite : WEIGHTS.output, 4),
+      diluted([...input.about, ...output.about], WEIGHTS.about, 3),
     ];
-    const endsInParameter = /\}(\.\w+)?\/?([#?].*)?$/.test(operation.path);
     const profile: Profile = {
+      ...purpose,
       operation,
       resource,
       path,
-      titles: [...titles, name].filter((terms) => terms.length > 0),
-      fit: fitOf(operation, title, segments.at(-1) ?? '', endsInParameter),
-      isList: operation.isWrite ? undefined : !endsInParameter && isListing(operation, title, segments),
+      titles: [title, ...phrases, name]
+        .map((terms) => this.withoutPlainVerbs(terms))
+        .filter((terms) => terms.length > 0),
+      verbs: this.terms(verbs.join(' ')),
+      objects: [...resource.slice(-1), ...target.slice(-1), ...this.terms(titleObject)],
+      givens: [
+        ...identified,
+        ...bySegment.flatMap((terms, at) => (segments[at + 1]?.includes('{') ? terms : [])),
+      ],
       depth: segments.length,
     };
     return { profile, fields };
@@ -99,90 +118,26 @@ export class Profiler {
     return terms;
   }
 
-  private inputsOf({ parameters, requestBody, resolve }: Operation): FieldTerms {
-    const inputs: FieldTerms = { names: [], details: [] };
-    for (const { name, in: place, description, schema } of parameters.slice(0, MAX_FIELDS)) {
-      if (place === 'header' || place === 'cookie') continue;
-      inputs.names.push(...this.terms(name.slice(0, DETAIL_LENGTH)));
-      if (place !== 'path') inputs.details.push(...this.detailsOf(description, resolve(schema ?? {})));
-    }
-    const schema = requestBody?.content[0]?.schema;
-    if (!schema) return inputs;
-    const body = this.fieldsOf(resolve(schema), resolve, true);
-    return { names: inputs.names.concat(body.names), details: inputs.details.concat(body.details) };
+  private withoutPlainVerbs(terms: number[]): number[] {
+    return terms.filter((term) => !PLAIN_VERBS.has(this.vocabulary.words[term]!));
   }
 
-  private fieldsOf(schema: Schema, resolve: Operation['resolve'], opensEnvelope: boolean): FieldTerms {
-    let terms = this.schemas.get(schema);
-    if (terms) return terms;
-    terms = { names: [], details: [] };
-    for (const [name, node] of [...topLevelFields(schema, resolve)].slice(0, MAX_FIELDS)) {
-      const field = resolve(node);
-      if (field.readOnly === true) continue;
-      const inner = opensEnvelope && ENVELOPE.test(name) ? this.fieldsOf(field, resolve, false) : undefined;
-      terms.names.push(...(inner?.names ?? this.terms(name.slice(0, DETAIL_LENGTH))));
-      terms.details.push(...(inner?.details ?? this.detailsOf(asText(field.description), field)));
-    }
-    if (opensEnvelope) this.schemas.set(schema, terms);
-    return terms;
-  }
-
-  private detailsOf(description: string | undefined, schema: Schema): number[] {
-    const choices = asTexts(asList(schema.enum).slice(0, MAX_CHOICES)).join(' ');
-    const described = this.terms(description?.slice(0, DETAIL_LENGTH) ?? '');
-    return choices ? described.concat(this.terms(choices.slice(0, 2 * DETAIL_LENGTH))) : described;
-  }
-
-  private outputOf({ docs, isWrite, resolve }: Operation): number[] {
-    const node = !isWrite && docs.responses.find(({ schema }) => schema)?.schema;
-    if (!node) return [];
-    const schema = resolve(node);
-    let terms = this.outputs.get(schema);
-    if (!terms) {
-      const names = [...topLevelFields(schema, resolve).keys()].slice(0, MAX_FIELDS);
-      this.outputs.set(schema, (terms = names.flatMap((name) => this.terms(name.slice(0, DETAIL_LENGTH)))));
-    }
-    return terms;
+  /** Paths run words together and shorten them. The operation's own text tells what they stand for. */
+  private inOwnWords(terms: number[], own: number[], title: number[]): number[] {
+    const { vocabulary } = this;
+    const isOwn = (word: string): boolean => own.includes(vocabulary.idOf(word) ?? -1);
+    return terms.flatMap((term) => {
+      if (title.includes(term)) return term;
+      const word = vocabulary.words[term]!;
+      const halves = halvesOf(word, isOwn);
+      if (halves) return halves.map((half) => vocabulary.idOf(half)!);
+      const isLongFor = (long: string): boolean =>
+        long.length > word.length && long.includes(word) && GENERAL_THESAURUS.joins(word, long);
+      return title.find((other) => isLongFor(vocabulary.words[other]!)) ?? term;
+    });
   }
 }
 
 function diluted(terms: number[], weight: number, allowance = 1): WeightedTerms {
   return [terms, weight * Math.min(1, Math.sqrt((SHORT_FIELD * allowance) / terms.length))];
-}
-
-function isListing({ docs }: Operation, title: string, segments: string[]): boolean {
-  const last = segments.at(-1)?.replace(/\.\w+$/, '') ?? '';
-  return /[^su]s$|search$/i.test(last) || /\b(list|all)/i.test(title) || /list/i.test(docs.name ?? '');
-}
-
-/** The method says most, but many APIs also update, remove and search by POST, and only their verbs tell. */
-function fitOf(
-  operation: Operation,
-  title: string,
-  lastSegment: string,
-  endsInParameter: boolean,
-): IntentFit {
-  const { method, isWrite, docs } = operation;
-  if (!isWrite) return { read: method === 'GET' || method === 'QUERY' ? 1 : 0.6 };
-  const [action = ''] = endsInParameter ? [] : lemmasOf(lastSegment);
-  const isAction = !NOUN_VERBS.has(action) || !/s(\.\w+)?$/.test(lastSegment);
-  const nameVerb = lemmasOf(docs.name ?? '').find((word) => PLAIN_VERBS.has(word) && word !== 'post');
-  const verbs = [isAction ? action : '', lemmasOf(title)[0], nameVerb];
-  const stated = verbs.map((verb) => intentOfVerb(verb ?? '')).find(Boolean);
-  const byPhrase = docs.phrases.map((phrase) => intentOfVerb(lemmasOf(phrase)[0] ?? '') ?? {});
-  return strongest([...fitsByMethod(method, endsInParameter, stated), ...byPhrase]);
-}
-
-function fitsByMethod(method: string, endsInParameter: boolean, stated: IntentFit | undefined): IntentFit[] {
-  if (method === 'DELETE') return [{ remove: 1, act: 0.4, update: 0.2 }];
-  if (method === 'PATCH') return [{ update: 1, act: 0.6, create: 0.25, remove: 0.2 }];
-  if (method === 'PUT') return [{ update: 0.9, create: 0.55, act: 0.6, remove: 0.15 }, stated ?? {}];
-  const anyWrite = { create: 0.45, update: 0.35, act: 0.7, remove: 0.15 };
-  return [anyWrite, stated ?? (endsInParameter ? { update: 0.9, create: 0.7 } : { create: 0.9, act: 1 })];
-}
-
-export function strongest(fits: IntentFit[]): IntentFit {
-  return Object.fromEntries(
-    INTENTS.map((intent) => [intent, fits.reduce((most, fit) => Math.max(most, fit[intent] ?? 0), 0)]),
-  );
 }

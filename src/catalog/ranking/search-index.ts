@@ -3,7 +3,7 @@ import { INTENTS } from '../language/verbs.js';
 import type { Operation } from '../operation.js';
 import { type Concept, ConceptFinder } from './concepts.js';
 import { type Profile, Profiler } from './profile.js';
-import type { Query } from './query.js';
+import { parseQuery, type Query } from './query.js';
 import { Vocabulary } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
 
@@ -24,7 +24,10 @@ interface Mentions {
   strength: Float32Array;
   /** Which concept mentions it best, counted from 1. */
   concept: Uint8Array;
-  object?: Concept;
+  /** How well it stands for the query's verb, its object, or something that it speaks of as existing. */
+  verb: Float32Array;
+  object: Float32Array;
+  given: Float32Array;
 }
 
 /**
@@ -63,14 +66,17 @@ export class SearchIndex {
   }
 
   /** Every operation that shares something with the query, in the document's order. */
-  match(query: Query): Match[] {
+  match(text: string): Match[] {
+    const query = parseQuery(text, this.finder.respell);
     const concepts = this.finder.find(query);
     const explained = this.explain(concepts);
+    // A long query explains more, and the other side of the score must keep up with it.
+    const scale = explained.reduce((most, value) => Math.max(most, value), 0) ** -WEIGHTS.length;
     const mentions = this.mentionsOf(concepts);
     const matches: Match[] = [];
     for (const [at, profile] of this.profiles.entries()) {
       if (explained[at] === 0) continue;
-      const score = explained[at]! + this.askedFor(profile, mentions) + agreement(profile, query);
+      const score = scale * explained[at]! + this.askedFor(profile, mentions) + agreement(profile, query);
       matches.push({ operation: profile.operation, score });
     }
     return matches;
@@ -117,33 +123,37 @@ export class SearchIndex {
   }
 
   private mentionsOf(concepts: Concept[]): Mentions {
-    const strength = new Float32Array(this.postings.length);
+    const perTerm = (): Float32Array => new Float32Array(this.postings.length);
     const concept = new Uint8Array(this.postings.length);
-    for (const [index, { terms, weight }] of concepts.entries()) {
+    const mentions = { concept, strength: perTerm(), verb: perTerm(), object: perTerm(), given: perTerm() };
+    for (const [index, { terms, weight, role, isGiven }] of concepts.entries()) {
       for (const [term, closeness] of terms) {
-        const mention = closeness * Math.min(1, 0.5 + weight);
-        if (mention <= strength[term]!) continue;
-        strength[term] = mention;
+        const mention = closeness ** WEIGHTS.mentionCurve * Math.min(1, WEIGHTS.mentionFloor + weight);
+        if (role) mentions[role][term] = Math.max(mentions[role][term]!, mention);
+        if (isGiven) mentions.given[term] = Math.max(mentions.given[term]!, mention);
+        if (mention <= mentions.strength[term]!) continue;
+        mentions.strength[term] = mention;
         concept[term] = index + 1;
       }
     }
-    return { strength, concept, object: concepts.find(({ isObject }) => isObject) };
+    return mentions;
   }
 
-  private askedFor({ resource, path, titles }: Profile, mentions: Mentions): number {
+  private askedFor({ resource, path, titles, verbs, objects, givens }: Profile, mentions: Mentions): number {
     let title = 0;
     let adjacent = adjacentPairs(path, mentions);
     for (const terms of titles) {
       title = Math.max(title, this.covered(terms, mentions));
       adjacent = Math.max(adjacent, adjacentPairs(terms, mentions));
     }
-    const resourceCovered = this.covered(resource, mentions);
     return (
-      WEIGHTS.resourceCovered * resourceCovered +
+      WEIGHTS.resourceCovered * this.covered(resource, mentions) +
       WEIGHTS.pathCovered * this.covered(path, mentions) +
       WEIGHTS.titleCovered * title +
       WEIGHTS.adjacent * adjacent +
-      (resourceCovered && WEIGHTS.object * (mentions.object?.terms.get(resource.at(-1)!) ?? 0))
+      WEIGHTS.sameVerb * bestOf(verbs, mentions.verb) +
+      WEIGHTS.sameObject * bestOf(objects, mentions.object) +
+      WEIGHTS.sameGiven * bestOf(givens, mentions.given)
     );
   }
 
@@ -176,13 +186,19 @@ function adjacentPairs(terms: number[], { concept, strength }: Mentions): number
   return pairs;
 }
 
+function bestOf(terms: number[], strengths: Float32Array): number {
+  let best = 0;
+  for (const term of terms) best = Math.max(best, strengths[term]!);
+  return best;
+}
+
 /** How well the kind of operation suits the request, whatever its words. */
-function agreement({ operation, fit, isList, depth }: Profile, query: Query): number {
+function agreement({ operation, fit, number, depth }: Profile, query: Query): number {
   let intent = 0;
   for (const name of INTENTS) intent = Math.max(intent, (fit[name] ?? 0) * (query.fit[name] ?? 0));
   return (
     WEIGHTS.intent * intent +
-    (isList !== undefined && isList === query.wantsList ? WEIGHTS.number * intent : 0) -
+    (operation.isWrite ? WEIGHTS.numberOfWrite : WEIGHTS.numberOfRead) * number * query.number * intent -
     WEIGHTS.depth * depth -
     (operation.docs.deprecated ? WEIGHTS.deprecated : 0)
   );

@@ -1,9 +1,13 @@
-import distances from 'natural/lib/natural/distance/levenshtein_distance.js';
-import { MAX_WORD_LENGTH, singular, splitWords, stemOf, STOP_WORDS } from '../language/words.js';
+import { KNOWN_VERBS } from '../language/verbs.js';
+import { MAX_WORD_LENGTH, rootOf, singular, splitWords, stemOf, STOP_WORDS } from '../language/words.js';
+import { Speller } from './speller.js';
 
 const NO_TERM = -1;
 const MIN_PART = 3;
 const MIN_ABBREVIATION = 4;
+
+/** How near one form of a word is to another. */
+export type Kinship = 'same' | 'stem' | 'root';
 
 /** The words of one catalog, each with a number, and the ways from a query's word to them. */
 export class Vocabulary {
@@ -11,9 +15,11 @@ export class Vocabulary {
   private readonly ids = new Map<string, number>();
   private readonly bySpelling = new Map<string, number>();
   private readonly byStem = new Map<string, number[]>();
+  private readonly byRoot = new Map<string, number[]>();
   private readonly byPart = new Map<string, number[]>();
+  private readonly byStart = new Map<string, number[]>();
   private readonly naming = new Set<number>();
-  private readonly spellings: { id: number; word: string; letters: number }[] = [];
+  private speller?: Speller;
 
   /** The numbers of a text's words, in order. New words are added. */
   add(text: string): number[] {
@@ -33,9 +39,11 @@ export class Vocabulary {
     for (const [id, word] of this.words.entries()) append(this.byStem, stemOf(word), id);
     for (const id of this.naming) {
       const word = this.words[id]!;
-      this.spellings.push({ id, word, letters: lettersOf(word) });
-      for (const part of this.halvesOf(word)) append(this.byPart, part, id);
+      append(this.byRoot, rootOf(word), id);
+      append(this.byStart, word.slice(0, MIN_ABBREVIATION), id);
+      for (const part of this.partsOf(word)) append(this.byPart, part, id);
     }
+    this.speller = new Speller([...[...this.naming].map((id) => this.words[id]!), ...KNOWN_VERBS]);
   }
 
   idOf(word: string): number | undefined {
@@ -46,48 +54,31 @@ export class Vocabulary {
     return this.naming.has(this.ids.get(word) ?? NO_TERM);
   }
 
-  withStem(stem: string): number[] {
-    return this.byStem.get(stem) ?? [];
+  formsOf(word: string): [term: number, kinship: Kinship][] {
+    const kin = (terms: number[] = [], kinship: Kinship): [number, Kinship][] =>
+      terms.map((term) => [term, this.words[term] === word ? 'same' : kinship]);
+    return [...kin(this.byStem.get(stemOf(word)), 'stem'), ...kin(this.byRoot.get(rootOf(word)), 'root')];
   }
 
   /** Compounds that hold the word, its own halves, and what it abbreviates or is abbreviated to. */
   relatedByPart(word: string): number[] {
-    const related = [...(this.byPart.get(word) ?? [])];
+    const related = this.byPart.get(word) ?? [];
     if (this.isNaming(word) || word.length < MIN_ABBREVIATION) return related;
-    for (const half of this.halvesOf(word)) related.push(this.ids.get(half)!);
-    for (const { id, word: known } of this.spellings) {
-      if (known.length < MIN_ABBREVIATION || Math.abs(known.length - word.length) < 3) continue;
-      if (known.startsWith(word) || word.startsWith(known)) related.push(id);
-    }
-    return related;
+    const abbreviations = (this.byStart.get(word.slice(0, MIN_ABBREVIATION)) ?? []).filter((id) => {
+      const known = this.words[id]!;
+      return Math.abs(known.length - word.length) >= 3 && (known.startsWith(word) || word.startsWith(known));
+    });
+    return [...related, ...this.partsOf(word).map((part) => this.ids.get(part)!), ...abbreviations];
   }
 
-  /** The naming words that a misspelt one is closest to: one slip away, or two for a long word. */
-  corrections(word: string): number[] {
-    if (word.length < 4) return [];
-    let allowed = word.length < 8 ? 1 : 2;
-    let closest: number[] = [];
-    const letters = lettersOf(word);
-    for (const { id, word: known, letters: knownLetters } of this.spellings) {
-      if (Math.abs(known.length - word.length) > allowed) continue;
-      if (bitCount(letters & ~knownLetters) > allowed || bitCount(knownLetters & ~letters) > allowed)
-        continue;
-      if (known[0] !== word[0] && (word.length < 6 || known.at(-1) !== word.at(-1))) continue;
-      const distance = distances.DamerauLevenshteinDistance(word, known, { restricted: true });
-      if (distance < allowed) [allowed, closest] = [distance, []];
-      if (distance === allowed) closest.push(id);
-    }
-    return closest;
+  correction(word: string): string | undefined {
+    return this.speller?.correct(word);
   }
 
-  private halvesOf(word: string): string[] {
-    for (let cut = word.length - MIN_PART; cut >= MIN_PART; cut--) {
-      const halves = [singular(word.slice(0, cut)), word.slice(cut)];
-      if (halves.every((half) => this.isNaming(half))) return halves;
-      if (/^(un|sub|de|re)$/.test(word.slice(0, cut))) break;
-    }
+  private partsOf(word: string): string[] {
+    const halves = halvesOf(word, (half) => this.isNaming(half));
     const base = /^(?:un|sub|re|de)(.{4,})/.exec(word)?.[1];
-    return base && this.isNaming(base) ? [base] : [];
+    return halves ?? (base && this.isNaming(base) ? [base] : []);
   }
 
   private intern(lowerCase: string): number {
@@ -98,21 +89,18 @@ export class Vocabulary {
   }
 }
 
+/** The two words that were written as one, as in "invoiceitem". */
+export function halvesOf(word: string, isWord: (half: string) => boolean): string[] | undefined {
+  for (let cut = word.length - MIN_PART; cut >= MIN_PART; cut--) {
+    if (!isWord(word.slice(cut))) continue;
+    const first = singular(word.slice(0, cut));
+    if (isWord(first)) return [first, word.slice(cut)];
+  }
+  return undefined;
+}
+
 function append(lists: Map<string, number[]>, key: string, id: number): void {
   const list = lists.get(key);
   if (list) list.push(id);
   else lists.set(key, [id]);
-}
-
-/** One bit for each letter that occurs: a cheap way to rule most words out before measuring a distance. */
-function lettersOf(word: string): number {
-  let bits = 0;
-  for (let at = 0; at < word.length; at++) bits |= 1 << (word.charCodeAt(at) & 31);
-  return bits;
-}
-
-function bitCount(bits: number): number {
-  let count = 0;
-  for (let rest = bits; rest !== 0; rest &= rest - 1) count++;
-  return count;
 }

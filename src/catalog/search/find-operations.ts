@@ -2,7 +2,6 @@ import type { WorkMode } from '../../../config/index.js';
 import { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from '../asset-content.js';
 import type { HostCatalog } from '../host-catalog.js';
 import type { Operation } from '../operation.js';
-import { parseQuery } from '../ranking/query.js';
 import { WEIGHTS } from '../ranking/weights.js';
 import { lookUp } from './look-up.js';
 
@@ -34,8 +33,7 @@ export function findOperations(
 }
 
 function rank(catalogs: HostCatalog[], text: string): Operation[] {
-  const query = parseQuery(text);
-  const matches = catalogs.flatMap(({ index }) => index.match(query));
+  const matches = catalogs.flatMap(({ index }) => index.match(text));
   const floor = WEIGHTS.relevant * matches.reduce((most, { score }) => Math.max(most, score), 0);
   const relevant = matches.filter(({ score }) => score >= floor).sort((a, b) => b.score - a.score);
   // Each index holds Hatchway's own operation, unless its host has one of that id.
