@@ -68,12 +68,22 @@ export function resolveOptions(options: HatchwayOptions): { settings: Settings; 
     file ? settingsFromFile(file) : { values, source: SOURCE, directory: '.' },
     env,
   );
-  if (!self) return { settings };
+  return { settings, ownHost: self && resolveOwnHost(self, settings, env) };
+}
 
-  const { name = 'app', undocumented: _undocumented, ...host } = self;
-  if (settings.hosts.some((other) => other.name === name)) {
-    throw new StartError(`${SOURCE}: self.name "${name}" is used twice. Give each host its own name.`);
+function resolveOwnHost(self: OwnHostOptions, { hosts }: Settings, env: Environment): HostSettings {
+  const { name = 'app', undocumented = [], ...host } = self;
+  const fault = (text: string): StartError => new StartError(`${SOURCE}: self${text}`);
+  if (hosts.some((other) => other.name === name)) {
+    throw fault(`.name "${name}" is used twice. Give each host its own name.`);
   }
-  const input = { values: { hosts: [{ name, ...host }] }, source: `${SOURCE}: self`, directory: '.' };
-  return { settings, ownHost: resolveSettings(input, env).hosts[0] };
+  if ('baseUrl' in host)
+    throw fault('.baseUrl has no use, since calls go straight to the router. Remove it.');
+  if (!Array.isArray(undocumented)) throw fault('.undocumented must be a list of paths, such as ["/docs"].');
+  try {
+    const values = { hosts: [{ name, ...host }] };
+    return resolveSettings({ values, source: SOURCE, directory: '.' }, env).hosts[0]!;
+  } catch (error) {
+    throw error instanceof StartError ? new StartError(error.message.replace('hosts[0]', 'self')) : error;
+  }
 }
