@@ -1,3 +1,164 @@
-import type { Command } from 'commander';
+import type { INestApplicationContext } from '@nestjs/common';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { QuotaReport } from '../operations/index.js';
+import { type JsonObject, type Page, type PageQuery, stringifyJson } from '../platform/index.js';
+import { Reservations } from '../quota/index.js';
+import { UnknownWrites } from '../receipts/index.js';
+import { RUN_STATUSES, Runs, type RunStatus } from '../runs/index.js';
+import { adminCommand, type AdminOptions, adminSettings, withServices } from './admin-context.js';
+import { addMaintenanceCommands } from './admin-maintenance.js';
+import { type Columns, QUOTAS, RECEIPTS, RESERVATIONS, RUNS, table, UNKNOWN_WRITES } from './admin-tables.js';
+import { print } from './terminal.js';
 
-export function addAdminCommands(_program: Command): void {}
+interface ListOptions extends AdminOptions, PageQuery {
+  company?: string;
+  agent?: string;
+  task?: string;
+  run?: string;
+  host?: string;
+  status?: RunStatus;
+  resolved?: boolean;
+}
+
+const MAX_PAGE = 1000;
+
+export function addAdminCommands(program: Command): void {
+  addRuns(program);
+  addUnknownWrites(program);
+  addStorage(program);
+  addMaintenanceCommands(program);
+}
+
+function addRuns(program: Command): void {
+  const example = '\nExample:\n  hatchway runs --company acme --status active';
+  const statuses = RUN_STATUSES.filter((status) => status !== 'deleted');
+  const runs = paged(adminCommand(program, 'runs', 'list runs, newest first; show or stop one', example))
+    .option('--agent <id>', "only this agent's")
+    .option('--task <id>', "only this task's")
+    .addOption(new Option('--status <status>', 'only those in this state').choices(statuses));
+  answer(runs, pageOf(RUNS, 'No runs.'), async (services, options) => {
+    const { company: companyId, agent: agentId, task: taskId, status, limit, cursor } = options;
+    const page = await services.get(Runs).list({ companyId, agentId, taskId, status, limit, cursor });
+    return { ...page, items: page.items.map(withoutHosts) };
+  });
+
+  const bodies = '\nReceipts are shown without request or response bodies.';
+  answer(
+    adminCommand(runs, 'show <runId>', 'show a run and what became of its writes', bodies),
+    (run: JsonObject) => {
+      const { receipts } = run.resultJson as { receipts: JsonObject[] };
+      return [...table(RUNS, [run], ''), '', ...table(RECEIPTS, receipts, 'No writes.')];
+    },
+    async (services, _options, [runId]) => withoutHosts(await services.get(Runs).describe(runId!)),
+  );
+
+  const inFlight = '\nA write that has already left still finishes, and is recorded.';
+  answer(
+    adminCommand(runs, 'stop <runId>', 'stop a run; its very next call is refused', inFlight),
+    (run: JsonObject) => table(RUNS, [run], ''),
+    async (services, _options, [runId]) => withoutHosts(await services.get(Runs).stop(runId!)),
+  );
+}
+
+function addUnknownWrites(program: Command): void {
+  const advice = `
+Such a write may or may not have taken effect. Look at its target on the host, then:
+  hatchway unknown-writes resolve RUN CALL`;
+  const writes = paged(
+    adminCommand(program, 'unknown-writes', 'list writes whose outcome is unknown; resolve one', advice),
+  )
+    .option('--task <id>', "only this task's")
+    .option('--run <id>', "only this run's")
+    .option('--host <name>', 'only those sent to this host')
+    .option('--resolved', 'list those already resolved instead');
+  answer(writes, pageOf(UNKNOWN_WRITES, 'No unknown writes.'), (services, options) => {
+    const { company: companyId, task: taskId, run: runId, host, resolved, limit, cursor } = options;
+    return services.get(UnknownWrites).list({ companyId, taskId, runId, host, resolved, limit, cursor });
+  });
+
+  const effect = '\nNothing is sent. The task may then send the same write under a new call id.';
+  answer(
+    adminCommand(writes, 'resolve <runId> <callId>', 'mark a write as looked at on its host', effect),
+    ({ target }: JsonObject) => [`Resolved: ${String(target)}`],
+    (services, _options, [runId, callId]) => services.get(UnknownWrites).resolve(runId!, callId!),
+  );
+}
+
+function addStorage(program: Command): void {
+  const limit = `
+RESERVED is held by captures that run or have failed; "hatchway reservations" lists them.
+LIMIT is PAPERCLIP_RUNNER_API_COMPANY_CAPTURE_MAX_BYTES as this command sees it.`;
+  answer(
+    byCompany(
+      adminCommand(program, 'quota', "show each company's storage for responses, fullest first", limit),
+    ),
+    pageOf(QUOTAS, 'No companies.'),
+    async (services, { company }) => {
+      const quotas = await services.get(QuotaReport).list(company);
+      return { items: quotas.map((quota) => ({ ...quota })), nextCursor: null };
+    },
+  );
+
+  const refund = `
+One that is "left over" holds quota until the service has proved its bytes gone:
+  POST /admin/v1/reservations/{id}/reconcile`;
+  const reservations = paged(
+    adminCommand(program, 'reservations', 'list quota reservations that have no snapshot', refund),
+  ).option('--run <id>', "only this run's");
+  answer(reservations, pageOf(RESERVATIONS, 'No reservations.'), (services, options) => {
+    const { company: companyId, run: runId, limit, cursor } = options;
+    return services
+      .get(Reservations)
+      .listUnattached(
+        { companyId, runId, limit, cursor },
+        ({ seq: _seq, assetId: _none, ...reservation }) => {
+          const { machineId, hostname, pid: _pid, ...shown } = reservation;
+          return { ...shown, temporaryFileOn: machineId && hostname };
+        },
+      );
+  });
+}
+
+/** Makes `command` print what `work` gives: as `lines`, or as JSON. */
+function answer<Result>(
+  command: Command,
+  lines: (result: Result) => string[],
+  work: (services: INestApplicationContext, options: ListOptions, operands: string[]) => Promise<Result>,
+): void {
+  command.option('--json', 'print JSON, with exact sizes and times').action(async () => {
+    // Commander gives an option that a subcommand shares with its parent to the parent.
+    const options = command.optsWithGlobals<ListOptions>();
+    const result = await withServices(adminSettings(options), (services) =>
+      work(services, options, command.args),
+    );
+    if (options.json) console.log(stringifyJson(result));
+    else print(lines(result));
+  });
+}
+
+function pageOf(columns: Columns, whenEmpty: string): (page: Page<JsonObject>) => string[] {
+  return ({ items, nextCursor }) => [
+    ...table(columns, items, whenEmpty),
+    ...(nextCursor ? ['', `For the next page, add --cursor ${nextCursor}`] : []),
+  ];
+}
+
+function byCompany(command: Command): Command {
+  return command.option('--company <id>', "only this company's");
+}
+
+function paged(command: Command): Command {
+  return byCompany(command)
+    .option('--limit <number>', `how many to show, up to ${MAX_PAGE} (default: 100)`, pageSize)
+    .option('--cursor <cursor>', 'go on where the page before ended');
+}
+
+function pageSize(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_PAGE) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_PAGE}.`);
+}
+
+/** Which hosts a run has depends on the hosts' settings, which these commands do not read. */
+function withoutHosts({ hosts: _hosts, ...run }: JsonObject): JsonObject {
+  return run;
+}

@@ -13,6 +13,13 @@ export class Metrics {
     registers: [this.registry],
   });
 
+  readonly errors = new Counter({
+    name: 'hatchway_tool_errors_total',
+    help: 'Tool results that are not ok, by tool and error code.',
+    labelNames: ['tool', 'error'] as const,
+    registers: [this.registry],
+  });
+
   readonly callSeconds = new Histogram({
     name: 'hatchway_tool_call_duration_seconds',
     help: 'Time from accepting a tool call to its answer.',

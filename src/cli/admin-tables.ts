@@ -1,0 +1,71 @@
+import type { JsonObject } from '../platform/index.js';
+import { aligned } from './terminal.js';
+
+/** Each heading, and how a row's cell under it is made. */
+export type Columns = Record<string, (row: JsonObject) => unknown>;
+
+const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+
+export const RUNS: Columns = {
+  RUN: (run) => run.runId,
+  COMPANY: (run) => run.companyId,
+  AGENT: (run) => run.agentId,
+  TASK: (run) => run.taskId,
+  STATUS: (run) => run.status,
+  WRITES: (run) => run.receiptCount,
+  ADMITTED: (run) => run.createdAt,
+  ENDED: (run) => run.endedAt,
+};
+
+export const RECEIPTS: Columns = {
+  CALL: (receipt) => receipt.callId,
+  HOST: (receipt) => receipt.host,
+  OPERATION: (receipt) => receipt.apiOperationId,
+  OUTCOME: (receipt) => receipt.outcome,
+  STATUS: (receipt) => receipt.status,
+  SENT: (receipt) => receipt.createdAt,
+};
+
+export const UNKNOWN_WRITES: Columns = {
+  RUN: (write) => write.runId,
+  CALL: (write) => write.callId,
+  COMPANY: (write) => write.companyId,
+  TASK: (write) => write.taskId,
+  SENT: (write) => write.createdAt,
+  STATUS: (write) => write.status,
+  TARGET: (write) => write.target,
+};
+
+export const QUOTAS: Columns = {
+  COMPANY: (quota) => quota.companyId,
+  STORED: (quota) => size(quota.storedBytes),
+  RESERVED: (quota) => size(quota.reservedBytes),
+  LIMIT: (quota) => size(quota.maxBytes),
+  USED: ({ storedBytes, reservedBytes, maxBytes }) =>
+    `${Math.floor((100 * (Number(storedBytes) + Number(reservedBytes))) / Number(maxBytes))}%`,
+};
+
+export const RESERVATIONS: Columns = {
+  RESERVATION: (reservation) => reservation.id,
+  COMPANY: (reservation) => reservation.companyId,
+  RUN: (reservation) => reservation.runId,
+  SIZE: (reservation) => size(reservation.byteSize),
+  STATE: (reservation) => (reservation.running ? 'running' : 'left over'),
+  'FILE ON': (reservation) => reservation.temporaryFileOn,
+  MADE: (reservation) => reservation.createdAt,
+};
+
+export function table(columns: Columns, rows: JsonObject[], whenEmpty: string): string[] {
+  if (rows.length === 0) return [whenEmpty];
+  const cells = rows.map((row) => Object.values(columns).map((read) => cell(read(row))));
+  return aligned([Object.keys(columns), ...cells]);
+}
+
+export function size(bytes: unknown): string {
+  const power = Math.min(Math.floor(Math.log2(Number(bytes) || 1) / 10), UNITS.length - 1);
+  return `${Number((Number(bytes) / 1024 ** power).toFixed(1))} ${UNITS[power]}`;
+}
+
+function cell(value: unknown): string {
+  return value instanceof Date ? value.toISOString().replace(/\.\d+Z$/, 'Z') : String(value ?? '-');
+}
