@@ -18,7 +18,11 @@ export function suite(suffix, overrides = {}) {
     testMatch: [`**/*.${suffix}.ts`],
     transform: { '\\.(ts|m?js)$': ['@swc/jest', { ...readJson('test/support/swc.json'), swcrc: false }] },
     transformIgnorePatterns: [`^(?!.*/node_modules/(${esModules.join('|')})/).*/node_modules/.*\\.js$`],
-    moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+    moduleNameMapper: {
+      '^(\\.{1,2}/.*)\\.js$': '$1',
+      '^hatchway$': '<rootDir>/src/index.ts',
+      '^hatchway/client$': '<rootDir>/src/client/index.ts',
+    },
     moduleFileExtensions: ['js', 'ts', 'mjs', 'cjs', 'json', 'node'],
     setupFiles: ['reflect-metadata'],
     globalSetup: join(rootDir, 'test/support/global-setup.js'),
