@@ -25,8 +25,6 @@ interface Failure {
   retryAfterMs?: number;
 }
 
-// Hatchway is up and asks for patience. These waits end by themselves, so they use none of `retryForMs`.
-const ASKED_TO_WAIT = new Set(['call_in_progress', 'rate_limited']);
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 
@@ -66,7 +64,7 @@ export class RetryingHttp {
       signal?.throwIfAborted();
 
       const { error, retryAfterMs = 0 } = attempt;
-      const isAskedToWait = ASKED_TO_WAIT.has(error.code);
+      const isAskedToWait = asksToWait(error.problem);
       if (!isAskedToWait && !mayPass(error.problem)) throw error;
       giveUpAt = isAskedToWait ? Infinity : Math.min(giveUpAt ?? Infinity, Date.now() + this.retryForMs);
       const timeLeftMs = giveUpAt - Date.now();
@@ -100,6 +98,12 @@ export class RetryingHttp {
       retryAfterMs: 1000 * Number(headers.get('retry-after')) || 0,
     };
   }
+}
+
+/** Hatchway is up and asks for patience. These waits end by themselves, so they use none of `retryForMs`. */
+function asksToWait({ code, retryAfterSeconds }: ProblemDetails): boolean {
+  // With no time to wait, the same write is running under another id. Outwaiting it would send it twice.
+  return code === 'rate_limited' || (code === 'call_in_progress' && retryAfterSeconds !== undefined);
 }
 
 function mayPass({ status }: ProblemDetails): boolean {

@@ -132,6 +132,18 @@ describe('retrying', () => {
     expect(host.requests).toHaveLength(1);
   });
 
+  it('does not wait out the same write under another call id, which would then be sent twice', async () => {
+    const release = holdAnswer();
+    const first = client.call('call_api', CREATE);
+    await eventually(() => host.requests.length);
+    const twin = client.call('call_api', CREATE).catch((error) => error);
+    await eventually(() => proxy.statuses.length).finally(release);
+
+    await first;
+    expect(await twin).toMatchObject({ code: 'call_in_progress', problem: { outcome: 'not_sent' } });
+    expect(host.requests).toHaveLength(1);
+  });
+
   it('goes on through an outage and the rate limit', async () => {
     proxy.mishaps.push(refuse(503, 'database_unavailable'), refuse(429, 'rate_limited'));
     expect(await client.call('call_api', CREATE)).toMatchObject({ replayed: false, result: { ok: true } });
