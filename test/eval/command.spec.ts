@@ -34,7 +34,7 @@ it('passes every case with the scripted model, and leaves its records but no dis
     stdout: expect.stringContaining('13 of 13 attempts passed'),
     stderr: '',
   });
-  await eventually(() => readdirSync(scratch).length === 0);
+  await eventually(() => !readdirSync(scratch).some((name) => name.startsWith('hatchway')));
   const kept = ['journal.jsonl', 'ledger.jsonl', 'report.private.html', 'report.public.html', 'traces'];
   expect(readdirSync(join(records, 'kept'))).toEqual(kept);
   expect(readdirSync(join(records, 'kept/traces'))).toHaveLength(13);

@@ -158,13 +158,15 @@ describe('kinds of case', () => {
     expect(request.messages[1].content).toContain('"requestBody"');
   });
 
-  it('fails a contract that reaches the right state by another operation', async () => {
-    play(function* ({ taskId }) {
-      const saved = { operationId: 'POST /tasks/{taskId}/attachments', pathParams: { taskId } };
-      yield ['call_api', { ...saved, files: [{ path: 'report.csv' }] }];
-    });
-    const [{ faults }] = await evaluate(['call-raw-upload']);
-    expect(faults).toContain('The contract is exactly one call of POST /tasks/{taskId}/attachments/raw.');
+  it('fails a contract that reaches the right state in two calls', async () => {
+    endpoint.handler = (request) => {
+      const completion = completionFor(request);
+      const calls = completion.choices[0].message.tool_calls;
+      calls.push({ ...calls[0], id: 'call_1' });
+      return completion;
+    };
+    const [{ faults }] = await evaluate(['call-clear-field']);
+    expect(faults).toEqual(['The contract is exactly one call of PATCH /tasks/{taskId}.']);
   });
 
   it('tries a common task with the API tools on and off, and keeps dedicated tools from the other kinds', async () => {
