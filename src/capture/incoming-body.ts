@@ -12,6 +12,7 @@ export class IncomingBody {
   private readonly source: AsyncIterator<Buffer>;
   private held: Buffer[] = [];
   private watching?: { check: () => Promise<unknown>; checkedBytes: number; timer: NodeJS.Timeout };
+  private checking?: Promise<unknown>;
 
   constructor(
     private readonly response: HostResponse,
@@ -81,7 +82,9 @@ export class IncomingBody {
     const arrived = this.byteSize + (chunk?.length ?? 0);
     if (this.watching && arrived - this.watching.checkedBytes > MIB) {
       this.watching.checkedBytes = this.byteSize;
-      await this.watching.check();
+      // The download goes on during one check, but never gets further ahead than that.
+      await this.checking;
+      this.checking = this.watching.check();
     }
     if (this.stoppedBy) throw this.stoppedBy;
     this.byteSize = arrived;
