@@ -12,6 +12,7 @@ import { SearchIndex } from './ranking/search-index.js';
 import { applyReference } from './reference.js';
 import { Routes, shapeOf } from './routes.js';
 import { RuleBook, splitId } from './rules.js';
+import { twinNotes } from './twins.js';
 
 /** One host's operations, with its rules and reference applied. */
 export interface HostCatalog {
@@ -80,6 +81,9 @@ export async function loadHostCatalog(
   }
   if (operations.length === 0) warnings.push('The document has no operations under "paths".');
   const listed = operations.filter(({ rules }) => !rules.deny);
+  for (const [operation, note] of twinNotes(listed)) {
+    if (!book.summarised.has(operation)) operation.docs.note ??= note;
+  }
   if (!listed.some(({ id }) => id === ASSET_CONTENT_OPERATION_ID)) listed.push(ASSET_CONTENT_OPERATION);
   const index = new SearchIndex(listed, [...(host.adapter.synonyms ?? []), ...host.synonyms]);
   return { host, operations, byId, routes, index, digest: digestOf(listed), warnings, errors };

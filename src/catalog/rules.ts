@@ -13,6 +13,8 @@ export function splitId(id: string): [method: string, path: string] {
 
 /** Applies rules in order to one host's operations. */
 export class RuleBook {
+  /** The operations whose summary a rule gave. */
+  readonly summarised = new Set<Operation>();
   private readonly shapes: Map<Operation, string[]>;
 
   constructor(
@@ -42,6 +44,7 @@ export class RuleBook {
 
   private describe(operation: Operation, rule: Rule): void {
     const { references } = this;
+    if (rule.summary) this.summarised.add(operation);
     operation.summary = rule.summary ?? operation.summary;
     operation.docs.note = rule.note ?? operation.docs.note;
     operation.docs.authorization = rule.authorization ?? operation.docs.authorization;

@@ -14,6 +14,7 @@ export interface ApiDocument {
   url?: string;
 }
 
+const SHARED_FOLDER = /^(common|shared|components|schemas|models|definitions)$/i;
 const NEVER_FETCHED = 'is a URL, which is never fetched';
 
 /** Reads a Swagger 2.0 or OpenAPI 3 document with the files that it refers to. Throws a `StartError`. */
@@ -102,12 +103,13 @@ class FileSet {
   }
 }
 
-/** A document's tree starts at its folder's parent, since `spec/` beside `common/` is a usual layout. */
+/** A document's tree is its own folder, and those beside it that by custom hold what documents share. */
 async function refusalOf(path: string, mainPath: string): Promise<string | undefined> {
   try {
-    const fromTree = relative(dirname(await realpath(dirname(mainPath))), await realpath(path));
-    const steps = fromTree.split(sep);
-    if (steps[0] === '..' || isAbsolute(fromTree)) return "is outside the document's folder tree";
+    const fromFolder = relative(await realpath(dirname(mainPath)), await realpath(path));
+    const [first, second = ''] = fromFolder.split(sep);
+    const isInside = !isAbsolute(fromFolder) && (first !== '..' || SHARED_FOLDER.test(second));
+    if (!isInside) return "is outside the document's folder tree";
     return /\.(json|ya?ml)$/i.test(path) && (await stat(path)).isFile()
       ? undefined
       : 'is not a .json, .yaml or .yml file';

@@ -1,11 +1,13 @@
-import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
 import { StartError } from '../../../config/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { tooLarge } from './read-text.js';
 
 const MAX_DEPTH = 256;
+const MERGE_KEY = new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' });
 const YAML_OPTIONS = {
-  schema: CORE_SCHEMA,
+  // The core schema keeps dates and `no` as text, but lacks `<<`, which documents written by hand use.
+  schema: CORE_SCHEMA.extend({ implicit: [MERGE_KEY] }),
   maxDepth: MAX_DEPTH,
   maxTotalMergeKeys: 1_000_000,
 };

@@ -22,6 +22,9 @@ const rung = (depth: number, requiredDepth: number, prose: number, width: number
 /** The least that still shows all that a call needs, and the type of each top-level field. */
 export const CALLABLE = rung(1, 8, 0, 100);
 
+/** The least that still names each top-level field. */
+export const LISTABLE = rung(0, 1, 0, 40);
+
 /** From the most to the least. */
 export const DETAILS: readonly Detail[] = [
   rung(16, 16, 4000, 2000),
@@ -36,7 +39,7 @@ export const DETAILS: readonly Detail[] = [
   rung(0, 8, 0, 100),
   rung(0, 4, 0, 40),
   rung(0, 2, 0, 40),
-  rung(0, 1, 0, 40),
+  LISTABLE,
   rung(0, 1, 0, 12),
   rung(0, 1, 0, 4),
   rung(0, 1, 0, 1),

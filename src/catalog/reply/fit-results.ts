@@ -1,5 +1,5 @@
 import { invalidArguments, type JsonObject, quoted } from '../../platform/index.js';
-import { bytesOf, CALLABLE, type Detail, DETAILS, type Fitted, richest } from './detail.js';
+import { bytesOf, CALLABLE, type Detail, DETAILS, type Fitted, LISTABLE, richest } from './detail.js';
 import { follow, type Subject } from './inputs-view.js';
 import { operationView, stubOf } from './operation-view.js';
 import { SchemaView } from './schema-view.js';
@@ -10,9 +10,6 @@ const BYTES_PER_RESULT = USUAL_BYTES / 5;
 const RUNNER_UP_BYTES = 1000;
 /** Below this a later result would say next to nothing, so it waits for the next page. */
 const LEAST_BYTES = 600;
-const ENOUGH_TO_CALL = DETAILS.slice(0, DETAILS.indexOf(CALLABLE) + 1);
-/** A later result may pass its share to keep this much. */
-const WORTH_LISTING = DETAILS.filter(({ depth, width }) => depth === 0 && width >= 40).slice(-1);
 
 /** As many of the subjects as fit in `maxBytes`, and at least the first. `isExact` lets them use all of it. */
 export function fitResults(subjects: Subject[], maxBytes: number, isExact: boolean): JsonObject[] {
@@ -27,12 +24,10 @@ export function fitResults(subjects: Subject[], maxBytes: number, isExact: boole
     const share = at === 0 && !isExact ? free - RUNNER_UP_BYTES * (left - 1) : free / left;
     const fit = (details: readonly Detail[], bytes: number): Fitted<JsonObject> | undefined =>
       fitView(subject, details, bytes, (schemas) => operationView(subject, schemas));
-    const fitted =
-      at === 0
-        ? (fit(ENOUGH_TO_CALL, share) ?? fit([CALLABLE], room) ?? fit(DETAILS, room))
-        : (fit(DETAILS.slice(0, DETAILS.indexOf(WORTH_LISTING[0]!) + 1), share) ??
-          fit(WORTH_LISTING, room / left) ??
-          fit(DETAILS, room / left));
+    // A result passes its share rather than fall below this. Only the inline limit cuts further.
+    const floor = DETAILS.indexOf(at === 0 ? CALLABLE : LISTABLE);
+    const most = at === 0 ? room : Math.max(room / left, LEAST_BYTES);
+    const fitted = fit(DETAILS.slice(0, floor + 1), share) ?? fit(DETAILS.slice(floor), most);
     if (!fitted && at > 0) break;
     results.push(fitted?.view ?? stubOf(subject.operation));
     used += (fitted?.bytes ?? bytesOf(results[0])) + 1;

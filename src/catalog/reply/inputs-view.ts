@@ -28,8 +28,11 @@ export function parametersView(subject: Subject, schemas: SchemaView, skip?: num
   };
 }
 
-export function bodyView({ requestBody, resolve }: Operation, schemas: SchemaView): JsonObject | null {
-  if (!requestBody) return null;
+export function bodyView(
+  { method, requestBody, resolve }: Operation,
+  schemas: SchemaView,
+): JsonObject | null {
+  if (!requestBody || method === 'GET' || method === 'HEAD') return null;
   const drawnAs = new Map<unknown, string>();
   const variants = requestBody.content.slice(0, MAX_MEDIA_TYPES).map(({ mediaType, schema }, at) => {
     if (!schema) return [mediaType, {}];
@@ -68,7 +71,11 @@ export function follow(
     node = outlineOf(node, operation.resolve).entries.find((entry) => entry.step === step)?.value;
   }
   if (node === undefined) return undefined;
-  return (schemas) => ({ schema: schemas.draw(node, { path, level: 0, isNeeded: true, skip }) });
+  const description = steps.length === 0 && input && 'in' in input ? input.description : undefined;
+  return (schemas) => ({
+    description: schemas.prose(description, 0),
+    schema: schemas.draw(node, { path, level: 0, isNeeded: true, skip }),
+  });
 }
 
 function bodyStep(variant: number): string {
@@ -85,14 +92,15 @@ function settableParameters({ parameters, rules }: Operation): Parameter[] {
 
 function parameterView(parameter: Parameter, { bindsCompany }: Subject, schemas: SchemaView): JsonObject {
   const { name, in: place, required, description, example } = parameter;
-  const at = { path: `${place}/${stepOf(name)}`, level: 1, isNeeded: required };
+  const at = {
+    path: `${place}/${stepOf(name)}`,
+    level: 1,
+    isNeeded: required,
+    isDescribed: description !== undefined,
+  };
   const schema = schemas.draw(parameter.schema, at);
   const showsExample =
     schemas.detail.prose > 0 && example !== undefined && bytesOf(example) <= MAX_PARAMETER_EXAMPLE;
-  if (description && schema.description) {
-    schemas.allowance.spend(-(schema.description as string).length);
-    schema.description = undefined;
-  }
   return {
     name,
     in: place,

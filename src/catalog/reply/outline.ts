@@ -1,10 +1,11 @@
 import { isJsonObject, type JsonObject } from '../../platform/index.js';
+import { wordSet } from '../language/words.js';
 import { asList, asObject, asText, asTexts } from '../openapi/values.js';
 import type { Operation, Schema } from '../operation.js';
 
-const FACTS = new Set(
+const FACTS = wordSet(
   `type format const default nullable deprecated pattern minimum maximum exclusiveMinimum exclusiveMaximum
-  multipleOf minLength maxLength minItems maxItems uniqueItems contentMediaType contentEncoding`.split(/\s+/),
+  multipleOf minLength maxLength minItems maxItems uniqueItems contentMediaType contentEncoding`,
 );
 const MAX_FACT_LENGTH = 200;
 const MAX_MERGED = 200;
@@ -46,7 +47,8 @@ export function stepOf(name: string): string {
 
 function read(schema: Schema, resolve: Resolve): Outline {
   const parts = partsOf(schema, resolve);
-  const facts: JsonObject = {};
+  // The type comes first, wherever the document has it.
+  const facts: JsonObject = { type: undefined };
   for (const part of parts) {
     for (const key in part) if (FACTS.has(key) && isWorthShowing(key, part[key])) facts[key] ??= part[key];
     if (soleAlternative(part) && alternativesIn(part).length > 1) facts.nullable = true;
@@ -70,6 +72,7 @@ function read(schema: Schema, resolve: Resolve): Outline {
   }
   for (const value of asList(first('enum'))) add('enum', undefined, value);
   entries.sort((a, b) => Number(a.isOptional) - Number(b.isOptional));
+  if (facts.type === undefined) delete facts.type;
   return { facts, description: asText(first('description')), entries };
 }
 

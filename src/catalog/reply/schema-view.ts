@@ -15,6 +15,8 @@ export interface Place {
   level: number;
   /** Whether all of those are required. */
   isNeeded: boolean;
+  /** Its parameter has a description, which the schema's would only repeat. */
+  isDescribed?: boolean;
   /** Entries that an earlier reply has shown. */
   skip?: number;
 }
@@ -31,7 +33,8 @@ export class SchemaView {
 
   draw(node: unknown, place: Place): JsonObject {
     const outline = outlineOf(node, this.resolve);
-    const view: JsonObject = { ...outline.facts, description: this.prose(outline.description, place.level) };
+    const description = place.isDescribed ? undefined : this.prose(outline.description, place.level);
+    const view: JsonObject = { ...outline.facts, description };
     this.allowance.spend(SMALLEST_ENTRY + 7 * Object.keys(outline.facts).length);
     const { entries } = outline;
     if (entries.length === 0 || this.allowance.isSpent) return view;
@@ -40,9 +43,12 @@ export class SchemaView {
     this.open.add(outline);
     const from = place.skip ?? 0;
     let next = from;
-    for (; next < entries.length && next - from < this.detail.width && !this.allowance.isSpent; next++) {
-      if (!this.shows(entries[next]!, place, next === from)) break;
-      this.put(view, entries[next]!, place);
+    while (
+      next < entries.length &&
+      !this.allowance.isSpent &&
+      this.shows(entries[next]!, place, next - from)
+    ) {
+      this.put(view, entries[next++]!, place);
     }
     this.open.delete(outline);
     const namesRest = place.level === 0 || next > from;
@@ -68,10 +74,12 @@ export class SchemaView {
     return shown;
   }
 
-  private shows({ keyword, isOptional }: Entry, { level, isNeeded, skip }: Place, isFirst: boolean): boolean {
+  private shows({ keyword, isOptional }: Entry, { level, isNeeded, skip }: Place, shown: number): boolean {
     // What was asked for by its path shows at least one entry, so that opening cuts always gets on.
-    if (skip !== undefined && isFirst) return true;
-    const { depth, requiredDepth } = this.detail;
+    if (skip !== undefined && shown === 0) return true;
+    const { depth, requiredDepth, width } = this.detail;
+    const isRequiredField = keyword === 'properties' && isNeeded && !isOptional;
+    if (shown >= width && !(isRequiredField && depth > 0)) return false;
     const reach = isNeeded && !isOptional ? requiredDepth : depth;
     return keyword === 'properties' ? level < reach : level <= reach;
   }

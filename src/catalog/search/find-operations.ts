@@ -5,6 +5,8 @@ import type { Operation } from '../operation.js';
 import { WEIGHTS } from '../ranking/weights.js';
 import { lookUp } from './look-up.js';
 
+const AHEAD_OF_PROTOCOL = 3;
+
 export interface Found {
   /** Best first. */
   operations: Operation[];
@@ -24,16 +26,24 @@ export function findOperations(
     !rules.protocol && restricting.every((mode) => rules.allowedModes.includes(mode));
   const named = lookUp(catalogs, text);
   const ranked = named.length > 0 ? named : rank(catalogs, text);
-  const operations = [...ranked.filter(isCallable), ...ranked.filter((operation) => !isCallable(operation))];
-  return {
-    operations,
-    isExact: named.length > 0,
-    outranked: ranked[0] === operations[0] ? undefined : ranked[0],
-  };
+  const callable = ranked.filter(isCallable);
+  // A protocol route says which client it needs, and weaker matches must not bury that.
+  const ahead =
+    named.length === 0 && ranked[0]?.rules.protocol ? callable.slice(0, AHEAD_OF_PROTOCOL) : callable;
+  const operations = [...ahead, ...ranked.filter((operation) => !isCallable(operation))];
+  const outranked = ranked[0] === operations[0] ? undefined : ranked[0];
+  return { operations, isExact: named.length > 0, outranked };
 }
 
 function rank(catalogs: HostCatalog[], text: string): Operation[] {
-  const matches = catalogs.flatMap(({ index }) => index.match(text));
+  const matches = catalogs.flatMap(({ host, index }) => {
+    const found = index.match(text);
+    for (const match of found) {
+      const { authorization } = match.operation.docs;
+      if (authorization && host.adapter.excludesAgents?.(authorization)) match.score *= WEIGHTS.notForAgents;
+    }
+    return found;
+  });
   const floor = WEIGHTS.relevant * matches.reduce((most, { score }) => Math.max(most, score), 0);
   const relevant = matches.filter(({ score }) => score >= floor).sort((a, b) => b.score - a.score);
   // Each index holds Hatchway's own operation, unless its host has one of that id.

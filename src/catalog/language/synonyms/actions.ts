@@ -23,7 +23,7 @@ erase destroy drop discard wipe get-rid throw-away throw-out take-off take-away 
 eliminate scrap ditch strip lift forget dissolve disband clear purge unregister deregister nuke shred > delete remove
 revoke invalidate cut-off rescind > revoke delete remove expire
 retire mothball shelve decommission sunset put-away > archive deactivate delete
-kick kick-out kick-off-the expel evict boot-out throw-out eject > remove delete member
+kick kick-out expel evict boot-out throw-out eject > remove delete member
 fire dismiss lay-off let-go offboard > terminate remove deactivate
 prune clean clean-up cleanup clear-out purge reclaim free-up garbage-collect
 unused dangling stale leftover orphaned inactive idle > prune unused
@@ -71,7 +71,7 @@ verify validate check confirm
 valid correct well-formed lint > validate verify
 exist existence > check head
 test try try-out ping probe
-dry-run simulate look-like what-if without-creating without-saving > preview simulate test
+dry-run simulate look-like what-if > preview simulate test
 upload attach import
 download export
 download > content raw
@@ -100,7 +100,7 @@ unfollow unwatch unsubscribe opt-out
 watch unwatch follow unfollow > subscription follower
 star favorite favourite bookmark like save
 star like > stargazer
-pin stick sticky to-the-top
+pin stick sticky
 ban block blacklist blocklist denylist bar banish
 unban unblock pardon let-back > unban unblock ban block
 whitelist allowlist allow-list allowed access-control safelist trusted
@@ -120,7 +120,6 @@ changed modified > change diff
 complete finish finalize done close
 final lock-in wrap-up > finalize complete commit
 finalize finish > commit
-concede give-in > close accept
 done finished resolved closed reopen > status state completed
 expire end lapse
 mute silence
@@ -162,5 +161,4 @@ forward redirect reroute divert refer
 evaluate evaluation eval assess grade score benchmark
 scan analyze analysis inspect
 apply > add create assign
-drain cordon > update availability
 `;

@@ -1,6 +1,6 @@
 export const COMMUNICATION = `
 message post chat
-text sms mms said > message
+text sms mms > message
 direct-message dm private-message private-chat > dm
 thread conversation discussion topic
 channel room chat-room chatroom

@@ -13,7 +13,6 @@ seller vendor merchant > account
 contact lead prospect
 deal opportunity
 applicant candidate application
-applicant > join request
 organization org organisation company workspace tenant enterprise business
 team group squad department crew
 division department segment unit partition
@@ -51,7 +50,6 @@ policy rule
 retention retain keep
 legal-hold litigation > legal hold
 compliance governance
-barrier wall firewall
 classification sensitivity confidential
 private hidden visibility
 public visibility

@@ -40,7 +40,7 @@ endpoint url
 region location zone datacenter
 device hardware
 registry hub
-active live running ongoing in-progress current still-going open
+active live running ongoing in-progress current open
 pending waiting outstanding queued
 available free offered supported
 bulk batch multiple several many mass at-once in-one-go

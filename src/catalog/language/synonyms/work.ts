@@ -26,10 +26,10 @@ reply discussion > comment
 feedback rating review vote
 deliverable work-product output artifact result
 status state progress
-hours-worked time-spent timesheet time-tracking hour booked-time > time tracking
+hours-worked time-spent timesheet time-tracking hour > time tracking
 timer stopwatch
 workload capacity staffing allocation
-vacation holiday time-off out-of-office pto ooo absence leave-of
+vacation holiday time-off out-of-office pto ooo absence
 template blueprint boilerplate preset
 reusable reuse > template
 brief overview charter

@@ -1,0 +1,42 @@
+import { lemmasOf } from './language/words.js';
+import type { Operation } from './operation.js';
+
+const PLACEHOLDER = /\{([^{}]+)\}/g;
+const NAMED_TWINS = 3;
+
+/**
+ * Operations that differ only in parameter names are one route that takes ids of several things.
+ * Gives each a note that says which, as far as its document does.
+ */
+export function twinNotes(operations: Operation[]): Map<Operation, string> {
+  const byRoute = new Map<string, Operation[]>();
+  for (const operation of operations) {
+    const route = operation.id.replace(PLACEHOLDER, '{}');
+    if (!byRoute.get(route)?.push(operation)) byRoute.set(route, [operation]);
+  }
+  const notes = new Map<Operation, string>();
+  for (const twins of byRoute.values()) {
+    for (const operation of twins.length > 1 ? twins : []) {
+      const others = twins.slice(0, NAMED_TWINS + 1).filter((twin) => twin !== operation);
+      const ids = others.map(({ id }) => id).join(' and ');
+      notes.set(
+        operation,
+        `${ownIds(operation, others[0]!).join(' ')} The same route takes another id as ${ids}.`,
+      );
+    }
+  }
+  return notes;
+}
+
+function ownIds({ path, parameters }: Operation, other: Operation): string[] {
+  const otherNames = other.path.match(PLACEHOLDER)!;
+  return [...path.matchAll(PLACEHOLDER)].flatMap(({ 0: written, 1: name = '', index }, at) => {
+    if (written === otherNames[at]) return [];
+    const described = parameters.find((one) => one.in === 'path' && one.name === name)?.description;
+    const named = lemmasOf(name).filter((word) => word !== 'id');
+    const thing = named.length > 0 ? named : lemmasOf(path.slice(0, index).split('/').at(-2) ?? '');
+    return described
+      ? `${written}: ${described.replace(/\.?$/, '.')}`
+      : `${written} is the ${thing.join(' ')} id.`;
+  });
+}
