@@ -1,4 +1,4 @@
-import { basename } from 'node:path/posix';
+import { basename, extname } from 'node:path/posix';
 import { Inject, Injectable } from '@nestjs/common';
 import { extension, lookup } from 'mime-types';
 import { SETTINGS, type Settings } from '../../config/index.js';
@@ -55,7 +55,7 @@ export class Uploads {
       );
     }
     const bytes = await this.workspaces.read(workspace.binding, path, maxBytes, () => this.tooLarge());
-    return { name: basename(path), contentType: lookup(path) || 'application/octet-stream', bytes };
+    return { name: basename(path), contentType: lookup(extname(path)) || 'application/octet-stream', bytes };
   }
 
   private tooLarge(): Problem {

@@ -1,17 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../config/index.js';
 import { type Problem, toProblem } from '../platform/index.js';
 import type { ToolCall, ToolResult } from '../tools/index.js';
 import { destinationConflict, digestOf, type InstallOutcome, Workspaces } from '../workspaces/index.js';
 import { freshFileName } from './image-request.js';
 
-/** Before each attempt to save. The image cannot be fetched again, so a passing fault is waited out. */
-const PAUSES_MS = [0, 0, 200, 1000];
+// The image cannot be fetched again, so a passing fault is waited out.
+/** Before each attempt to save, as shares of the time that a silent host is given. */
+const PAUSES = [0, 0, 0.02, 0.2];
 
 /** An image's way into the workspace root. */
 @Injectable()
 export class ImageFiles {
-  constructor(private readonly workspaces: Workspaces) {}
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly workspaces: Workspaces,
+  ) {}
 
   /** Refuses, before anything is paid, a name that is taken and a workspace that takes no file. */
   async assertSavable({ run }: ToolCall, fileName: string): Promise<void> {
@@ -25,8 +30,8 @@ export class ImageFiles {
     let path = fileName;
     let mayExist = false;
     let cause = 'Each name that was tried was taken.';
-    for (const pause of PAUSES_MS) {
-      await sleep(pause);
+    for (const pause of PAUSES) {
+      await sleep(pause * this.settings.limits.stallMs);
       const outcome = await this.install(call, path, png);
       if (outcome === 'absent' || outcome === 'identical') return { ok: true, path, ...digest };
       if (outcome === 'different') [path, mayExist] = [freshFileName(), false];

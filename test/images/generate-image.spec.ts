@@ -295,6 +295,7 @@ describe('saving', () => {
   });
 
   test('a workspace that never confirms gives the path to look at', async () => {
+    studio.hatchway.settings.limits.stallMs = 10;
     whileGenerating(() =>
       jest.spyOn(LocalWorkspace.prototype, 'publish').mockRejectedValue(new Error('Lost')),
     );
