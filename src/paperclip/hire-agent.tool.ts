@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { ChoiceField, type JsonObject, Problem, TextField } from '../platform/index.js';
+import { ChoiceField, isJsonObject, type JsonObject, Problem, TextField } from '../platform/index.js';
 import type { Run } from '../runs/index.js';
 import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
-import { PaperclipCalls, pick } from './paperclip-calls.js';
+import { objectOf, pick } from './fields.js';
+import { PaperclipCalls } from './paperclip-calls.js';
 import { ADAPTER_NAME } from './paperclip-description.js';
 
 const READ_SELF = 'GET /api/agents/me';
@@ -53,13 +54,13 @@ export class HireAgentTool implements Tool<HireAgentArguments> {
       read: { operationId: READ_SELF },
       write: (self) => ({
         operationId: HIRE,
-        // Only the type is inherited: an agent's configuration is where its secrets are.
         body: {
           ...profile,
           instructionsBundle,
           reportsTo: agentId,
           sourceIssueId: taskId,
           adapterType: runtimeOf(self),
+          adapterConfig: secretsBlanked(self),
         },
       }),
       show: ({ agent, approval }) => ({
@@ -79,4 +80,12 @@ function runtimeOf({ adapterType }: JsonObject): string {
     'tool_unavailable',
     "Paperclip does not show this run its agent's runtime type, as in a skill test, so it cannot hire. Go on without a hire.",
   );
+}
+
+/** Unasked, Paperclip gives a hire the caller's stored model keys, except for variables that the hire sets itself. */
+function secretsBlanked({ adapterConfig }: JsonObject): JsonObject | undefined {
+  const stored = Object.entries(objectOf(objectOf(adapterConfig).env)).filter(
+    ([, binding]) => isJsonObject(binding) && binding.type !== 'plain',
+  );
+  return stored.length > 0 ? { env: Object.fromEntries(stored.map(([name]) => [name, ''])) } : undefined;
 }

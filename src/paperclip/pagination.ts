@@ -22,7 +22,7 @@ export function readPagination(
   const { offset: _offset, afterId: _afterId, ...filters } = query;
   const next = hasMore !== false &&
     position && { ...filters, ...(limit !== undefined && { limit }), ...position };
-  return { ...(next && { next }), hasMore: hasMore ?? Boolean(next), ...(limit !== undefined && { limit }) };
+  return next ? { next, hasMore: true, limit } : { hasMore, limit };
 }
 
 function count(header: string | undefined): number | undefined {

@@ -53,11 +53,6 @@ export class PaperclipCalls {
   }
 }
 
-/** These fields of an object; `null` for anything else. */
-export function pick(value: unknown, names: string[]): JsonObject | null {
-  return isJsonObject(value) ? Object.fromEntries(names.map((name) => [name, value[name] ?? null])) : null;
-}
-
 function fieldsOf({ data }: ToolResult): JsonObject | undefined {
   const parsed = data instanceof RawJson ? parseJson(data.text) : data;
   return isJsonObject(parsed) ? parsed : undefined;

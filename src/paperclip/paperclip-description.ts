@@ -19,7 +19,9 @@ export class PaperclipDescription implements HostAdapter {
     ['issue', 'task', 'ticket'],
     ['agent', 'employee', 'teammate', 'colleague', 'coworker', 'worker', 'bot'],
     ['routine', 'recurring', 'cron', 'automation'],
-    ['cost', 'spend', 'spent', 'expense'],
+    ['cost', 'spend', 'spent', 'expense', 'price'],
+    ['manager', 'boss', 'supervisor'],
+    ['wake', 'nudge', 'ping', 'poke'],
     ['goal', 'objective', 'okr'],
     ['label', 'tag'],
   ];

@@ -8,7 +8,8 @@ import {
   type HostStanding,
   HttpClient,
 } from '../hosts/index.js';
-import { isJsonObject, type JsonObject } from '../platform/index.js';
+import type { JsonObject } from '../platform/index.js';
+import { objectOf } from './fields.js';
 
 interface Answer {
   status: number;
@@ -62,7 +63,7 @@ export class RunStanding {
       // The parser's own message quotes the body.
       if (status === 200) throw new Error('Paperclip did not answer with JSON');
     });
-    return { status, fields: isJsonObject(parsed) ? parsed : {} };
+    return { status, fields: objectOf(parsed) };
   }
 }
 

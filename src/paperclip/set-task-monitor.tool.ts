@@ -5,7 +5,6 @@ import {
   BooleanField,
   Clock,
   invalidArguments,
-  isJsonObject,
   type JsonObject,
   Problem,
   TextField,
@@ -13,7 +12,8 @@ import {
 import { ReceiptLookup } from '../receipts/index.js';
 import { Authority, type Run, type RunClaims } from '../runs/index.js';
 import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
-import { PaperclipCalls, pick } from './paperclip-calls.js';
+import { objectOf, pick } from './fields.js';
+import { PaperclipCalls } from './paperclip-calls.js';
 import { ADAPTER_NAME } from './paperclip-description.js';
 
 const READ_TASK = 'GET /api/issues/{id}';
@@ -105,8 +105,4 @@ export class SetTaskMonitorTool implements Tool<SetTaskMonitorArguments>, OnModu
 function monitorOf({ executionPolicy, monitorNextCheckAt }: JsonObject): JsonObject | null {
   const monitor = pick(objectOf(executionPolicy).monitor, ['nextCheckAt', 'notes']);
   return monitor?.nextCheckAt && monitorNextCheckAt !== null ? monitor : null;
-}
-
-function objectOf(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {};
 }

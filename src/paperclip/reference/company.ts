@@ -25,7 +25,7 @@ Use to: set a new goal
 Use to: edit a goal; mark a goal achieved
 
 ## POST /api/companies/{companyId}/approvals
-Use to: request approval; ask the board for permission; get sign-off on a decision or a spend; escalate to the board
+Use to: request approval; ask the board for permission; get sign-off on a decision or a spend; escalate to the board; submit a proposal for authorization; ask before a purchase
 
 Only the board decides an approval. issueIds links it to tasks.
 ~~~json
@@ -54,13 +54,13 @@ Use to: submit a revised approval request again
 Use to: read the board's feedback on an approval
 
 ## POST /api/approvals/{id}/comments
-Use to: reply to the board about an approval
+Use to: reply to the board about an approval; answer a question or explain a request on an approval
 
 ## GET /api/companies/{companyId}/routines
 Use to: list recurring tasks; see the scheduled jobs
 
 ## POST /api/companies/{companyId}/routines
-Use to: set up a recurring task; schedule work that repeats daily, weekly or monthly; automate a job
+Use to: set up a recurring task; schedule work that repeats daily, weekly or monthly; automate a job; repeat a task every hour, day, night, week or month
 
 A routine makes a task each time it fires. It fires by itself only once it has a trigger.
 
@@ -123,7 +123,7 @@ Use to: set the company's monthly spending limit
 Use to: set an agent's monthly spending limit; raise or lower the budget of an agent
 
 ## GET /api/agents/me
-Use to: see who I am; get my own id, role, manager, budget and permissions; read my profile
+Use to: see who I am; get my own id, role, manager, budget and permissions; read my profile; check my identity
 
 ## GET /api/companies/{companyId}/agents
 Use to: list the team; find an agent by name or role; see who can take on work

@@ -55,7 +55,12 @@ const BOARD_ONLY = [
   'GET /api/adapters',
 ];
 
+// And these the other way round.
 const OPEN_TO_AGENTS = ['POST /api/issues/*/interactions/*/withdraw', `GET ${COMPANY}/user-directory`];
+
+const RESOLUTIONS = ['accept', 'reject', 'respond'].map(
+  (verb) => `POST /api/issues/*/interactions/*/${verb}`,
+);
 
 const CEO_ONLY = [
   `PATCH ${COMPANY}`,
@@ -68,6 +73,7 @@ const CEO_ONLY = [
 export const ACCESS_RULES: Rule[] = [
   ...each(BOARD_ONLY, { authorization: 'board' }),
   ...each(OPEN_TO_AGENTS, { authorization: 'board_or_agent' }),
+  ...each(RESOLUTIONS, { authorization: "board_or_agent (as the interaction's resolverPolicy allows)" }),
   ...each(CEO_ONLY, { authorization: 'board_or_agent (only an agent with the role ceo)' }),
   // Only later builds have these two routes.
   { match: 'PUT /api/issues/{id}/title', modes: ['ask', 'planning'], taskParam: 'id' },

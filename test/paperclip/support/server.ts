@@ -65,7 +65,6 @@ export async function startPaperclip() {
       adapterConfig: {
         command: 'sh',
         args: ['-c', `while kill -0 ${child.pid}; do sleep 1; done`],
-        env: { AGENT_SECRET: 'AGENT-SECRET-MARKER' },
       },
       ...agent,
     });
