@@ -1,0 +1,205 @@
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { connect } from '../mcp/fixtures.js';
+import {
+  ADMIN_TOKEN,
+  adminOf,
+  createDatabase,
+  send,
+  startHost,
+  startProcess,
+  temporaryFolder,
+  type TestHost,
+} from '../support/index.js';
+import { CHECKOUT, codeOf, commitWorkingTree, gitUrlOf, install, pack, run } from './installing.js';
+
+const INSTALL_MS = 15 * 60_000;
+const INVOICES = JSON.stringify(Array.from({ length: 5000 }, (_, id) => ({ id })));
+
+const projects = { tarball: '', git: '' };
+const started: ReturnType<typeof startProcess>[] = [];
+const dataDir = temporaryFolder();
+let host: TestHost;
+
+beforeAll(async () => {
+  const repository = await commitWorkingTree();
+  [projects.tarball, projects.git] = await Promise.all([
+    pack(repository).then(install),
+    install(gitUrlOf(repository)),
+  ]);
+  host = await startHost(['GET /invoices', 'POST /invoices', 'DELETE /invoices/{id}', 'POST /uploads']);
+}, INSTALL_MS);
+beforeEach(() => {
+  host.requests.length = 0;
+});
+afterEach(() => Promise.all(started.splice(0).map((child) => child.close())));
+afterAll(() => host?.close());
+
+const binOf = (project: string) => join(project, 'node_modules/.bin/hatchway');
+
+function filesOf(project: string) {
+  const installed = join(project, 'node_modules/hatchway');
+  return readdirSync(installed, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => join(parentPath, name).slice(installed.length + 1))
+    .filter((file) => !file.startsWith('node_modules/'))
+    .sort();
+}
+
+/** Starts a program with only the embedded database, and gives the address that it prints. */
+async function start(project: string, args: string[], env = {}) {
+  const child = startProcess(args, {
+    cwd: project,
+    env: { PORT: '0', HATCHWAY_DATA_DIR: dataDir, HATCHWAY_ADMIN_TOKEN: ADMIN_TOKEN, ...env },
+  });
+  started.push(child);
+  const [url] = await child.printed(/http:\/\/127\.0\.0\.1:\d+/);
+  return { url, ...child };
+}
+
+describe.each(['tarball', 'git'] as const)('installed from the %s', (source) => {
+  it('searches and calls, as an MCP server with no set-up', async () => {
+    const transport = new StdioClientTransport({
+      command: binOf(projects[source]),
+      args: ['mcp', '--openapi', host.settings.openapi, '--base-url', host.url, '--token-env', 'API_TOKEN'],
+      env: {
+        API_TOKEN: 'token-of-the-host',
+        HATCHWAY_DATA_DIR: temporaryFolder(),
+        HATCHWAY_LOG_LEVEL: 'warn',
+      },
+      cwd: projects[source],
+    });
+    const mcp = await connect(transport);
+    try {
+      const [{ operationId }] = (await mcp.call('search_api', { query: 'create an invoice' })).body.results;
+      expect((await mcp.call('call_api', { operationId, body: { cents: 5 } })).body.outcome).toBe(
+        'completed',
+      );
+    } finally {
+      await mcp.close();
+    }
+    expect(host.requests).toMatchObject([
+      { method: 'POST', url: '/invoices', headers: { authorization: 'Bearer token-of-the-host' } },
+    ]);
+  });
+
+  it('holds only the built program, with its declarations and licence', () => {
+    const files = filesOf(projects[source]);
+    const isBuilt = (file: string) =>
+      /^dist\/(src|config|migrations|examples\/tracker)\/.*\.(js|d\.ts)$/.test(file);
+    expect(files.filter((file) => !isBuilt(file) || /\.spec\./.test(file))).toEqual([
+      'LICENSE',
+      'README.md',
+      'config/hatchway.sample.yaml',
+      'package.json',
+    ]);
+    expect(files).toEqual(expect.arrayContaining(['dist/src/index.d.ts', 'dist/src/client/index.d.ts']));
+    for (const tool of ['jest', '@nestjs/cli', '@daytona/sdk']) {
+      expect(existsSync(join(projects[source], 'node_modules', tool))).toBe(false);
+    }
+  });
+});
+
+describe('a TypeScript project that has installed the package', () => {
+  const main = `
+    import { NestFactory } from '@nestjs/core';
+    import { FastifyAdapter } from '@nestjs/platform-fastify';
+    import { ExtendedModule } from './extended.module.js';
+    const app = await NestFactory.create(ExtendedModule, new FastifyAdapter());
+    await app.enableShutdownHooks().listen(0, '127.0.0.1');
+    console.log(await app.getUrl());`;
+  let project: string;
+
+  beforeAll(async () => {
+    project = projects.tarball;
+    const sources = [...codeOf('docs/extending.md'), ...codeOf('docs/runners.md'), ['extended.ts', main]];
+    for (const [name, code] of sources) writeFileSync(join(project, name), code);
+    for (const example of ['agent-loop', 'embedded']) {
+      cpSync(join(CHECKOUT, 'examples', example), join(project, example), { recursive: true });
+    }
+    const { compilerOptions } = JSON.parse(readFileSync(join(CHECKOUT, 'tsconfig.json'), 'utf8'));
+    const typeRoots = [join(CHECKOUT, 'node_modules/@types')];
+    writeFileSync(
+      join(project, 'tsconfig.json'),
+      JSON.stringify({ compilerOptions: { ...compilerOptions, typeRoots } }),
+    );
+    await run(project, process.execPath, [join(CHECKOUT, 'node_modules/typescript/bin/tsc')]);
+  }, INSTALL_MS);
+
+  it('runs the demo, and the runner from the docs against it', async () => {
+    const demo = await start(project, [binOf(project), 'demo']);
+    const [, RUN_TOKEN] = await demo.printed(/Run token +(\S+)/);
+    const runner = await startProcess(['dist/runner.js'], {
+      cwd: project,
+      env: { HATCHWAY_URL: demo.url, RUN_TOKEN },
+    }).exited;
+    expect(runner).toMatchObject({ code: 0, stdout: expect.stringContaining('Apollo') });
+    expect((await send(`${demo.url}/docs/swagger-ui-bundle.js`, undefined, 'GET')).status).toBe(200);
+  });
+
+  it('mounts the module as the docs do', async () => {
+    const { url } = await start(project, ['dist/app.js'], { APP_JWT_SECRET: 'secret-of-the-application' });
+    const runner = await adminOf(`${url}/hatchway`).admit();
+    expect((await runner.request('GET', '/runner/v1/tools')).body.tools[0].name).toBe('search_api');
+  });
+
+  it('runs the embedding example', async () => {
+    const env = { NOTES_DATABASE_URL: await createDatabase(), NOTES_JWT_SECRET: 'secret-of-the-notes' };
+    const notes = await start(project, ['dist/embedded/main.js'], env);
+    const [, url, token] = await notes.printed(/curl -X POST (\S+) -H 'Authorization: Bearer (\S+)'/);
+    const { runToken } = (await send(url, token, 'POST')).body;
+    const added = await send(`${notes.url}/hatchway/runner/v1/tools/add_note`, runToken, 'POST', {
+      callId: 'first',
+      arguments: { text: 'Hello' },
+    });
+    expect(added.body.result).toMatchObject({ status: 201, data: { author: 'assistant', text: 'Hello' } });
+  });
+
+  it('runs the tool, adapter, store and workspace type from the docs', async () => {
+    const objects = new Map<string, Buffer>();
+    const webDav = await startHost([], ({ method, url, headers, body }, response) => {
+      if (method === 'PUT') objects.set(url, body);
+      if (method === 'DELETE') objects.delete(url);
+      if (method !== 'GET') return response.writeHead(204).end();
+      const [first, last] = headers.range!.match(/\d+/g)!.map(Number);
+      response.writeHead(206, { 'content-range': `bytes ${first}-${last}/${objects.get(url)!.length}` });
+      return response.end(objects.get(url)!.subarray(first, last + 1));
+    });
+    host.handler = ({ method }, response) =>
+      method === 'GET'
+        ? response.writeHead(200, { 'content-type': 'application/json', 'x-next-cursor': 'c2' }).end(INVOICES)
+        : {};
+    cpSync(host.settings.openapi, join(project, 'billing.json'));
+    try {
+      const env = { BILLING_URL: host.url, CHAT_URL: `${host.url}/chat`, WEBDAV_URL: webDav.url };
+      const { admit, admin } = adminOf((await start(project, ['dist/extended.js'], env)).url);
+      const runner = await admit({ workspace: { type: 'memory', root: 'draft-7' } });
+
+      const announce = () => runner.call('announce', { text: 'Out' }, 'once');
+      expect([(await announce()).body.result.ok, (await announce()).body.replayed]).toEqual([true, true]);
+      const asking = await admit({ workMode: 'ask' });
+      expect((await asking.call('announce', { text: 'No' })).body.code).toBe('work_mode_denied');
+      expect(host.requests.map(({ url }) => url)).toEqual(['/chat']);
+
+      const denied = await runner.call('call_api', {
+        operationId: 'DELETE /invoices/{id}',
+        pathParams: { id: 1 },
+      });
+      expect(denied.body.code).toBe('operation_denied');
+      const { artifact, pagination } = await runner.result('call_api', { operationId: 'GET /invoices' });
+      expect(pagination.next).toEqual({ after: 'c2' });
+      expect([...objects.values()].map(String)).toEqual([INVOICES]);
+
+      const { artifactId, byteSize, sha256 } = artifact;
+      await runner.result('download_artifact', { artifactId, byteSize, sha256, destination: 'in/all.json' });
+      await runner.result('call_api', { operationId: 'POST /uploads', files: [{ path: 'in/all.json' }] });
+      expect(host.requests.at(-1)!.body.toString()).toContain(INVOICES);
+
+      await admin('DELETE', `/admin/v1/assets/${artifactId}`);
+      expect(objects.size).toBe(0);
+    } finally {
+      await webDav.close();
+    }
+  });
+});
