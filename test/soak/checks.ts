@@ -1,0 +1,161 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import pg from 'pg';
+import { MIB } from '../../config/index.js';
+import { eventually, type HatchwayProcess } from '../support/index.js';
+import type { Attempt } from './agent.js';
+import type { Findings } from './findings.js';
+import type { Usage } from './fleet.js';
+import type { SoakHost } from './host.js';
+import { LIMITS } from './plan.js';
+
+// The pool of ten database connections may be empty at one measurement and full at the next.
+const ALLOWED_GROWTH: Usage = { liveBytes: 6 * MIB, rssBytes: 96 * MIB, descriptors: 10 };
+const SAMPLE_EVERY_MS = 50;
+
+// From the assets themselves, not from the running total that admission trusts.
+const HIGHEST_USE = `
+  SELECT (SELECT max(bytes) FROM (
+            SELECT sum(byte_size) AS bytes FROM (
+              SELECT company_id, byte_size FROM runner_assets UNION ALL
+              SELECT company_id, byte_size FROM runner_api_response_reservations WHERE asset_id IS NULL) charged
+            GROUP BY company_id) companies) AS "companyCaptureBytes",
+         (SELECT max(charged_bytes) FROM runner_capture_budgets) AS "runCaptureBudgetBytes",
+         (SELECT count(*) FROM runner_api_response_reservations WHERE holds_slot AND lease_until > clock_timestamp()
+          GROUP BY company_id ORDER BY 1 DESC LIMIT 1) AS "capturesPerCompany"`;
+
+/** Samples the three quotas until `stop` is called, which gives the highest use seen of each. */
+export function watchQuotas(databaseUrl: string, findings: Findings) {
+  const pool = new pg.Pool({ connectionString: databaseUrl, max: 1 }).on('error', () => undefined);
+  const highest = { companyCaptureBytes: 0, runCaptureBudgetBytes: 0, capturesPerCompany: 0 };
+  const names = Object.keys(highest) as (keyof typeof highest)[];
+  let isWatching = true;
+  const watching = (async () => {
+    for (; isWatching; await delay(SAMPLE_EVERY_MS)) {
+      const use = (await pool.query(HIGHEST_USE).catch(() => undefined))?.rows[0];
+      for (const name of names) highest[name] = Math.max(highest[name], Number(use?.[name] ?? 0));
+    }
+    await pool.end();
+  })();
+
+  return async function stop() {
+    isWatching = false;
+    await watching;
+    for (const name of names) {
+      findings.check('No quota is passed', highest[name] <= LIMITS[name], name, highest[name]);
+      findings.check('The faults were felt', highest[name] > 0, `${name} was never sampled`);
+    }
+    return names.map((name) => `${name}: at most ${highest[name]} of ${LIMITS[name]}`);
+  };
+}
+
+/** Compares what each agent was told with what the host saw. */
+export function checkWrites(attempts: Attempt[], host: SoakHost, findings: Findings) {
+  const told = new Map<string, string[]>();
+  for (const { note, result } of attempts) told.set(note.id, [...(told.get(note.id) ?? []), result.outcome]);
+
+  for (const [id, arrivals] of host.arrivals) {
+    const evidence = { id, arrivals, told: told.get(id) };
+    const isOncePerCall = new Set(arrivals.map(({ key }) => key)).size === arrivals.length;
+    findings.check('No write is duplicated', isOncePerCall, 'One call id arrived twice', evidence);
+    const effects = arrivals.filter(({ applied }) => applied).length;
+    findings.check('No write is duplicated', effects <= 1, 'A note was made twice', evidence);
+    const admitted = told.get(id)?.filter((outcome) => outcome !== 'not_sent').length ?? 0;
+    findings.check('Every answer is true', arrivals.length <= admitted, 'Sent, but not said to be', evidence);
+  }
+  for (const [id, outcomes] of told) {
+    const last = outcomes.at(-1)!;
+    const isTrue = last === 'unknown' || (last === 'completed') === host.isApplied(id);
+    findings.check('Every answer is true', isTrue, 'The host disagrees', { id, outcomes });
+  }
+}
+
+export async function checkReceipts(attempts: Attempt[], { sql }: HatchwayProcess, findings: Findings) {
+  const promise = 'No acknowledged write lacks its receipt';
+  await eventually(async () => (await sql('SELECT FROM runner_receipts WHERE outcome IS NULL')).length === 0);
+  const rows = await sql(`
+    SELECT call_id, outcome, sealed_result IS NOT NULL AS has_result, audited
+    FROM runner_receipts LEFT JOIN (
+      SELECT details->>'callId' AS call_id, array_agg(details->>'outcome') AS audited FROM runner_audit GROUP BY 1
+    ) audit USING (call_id)`);
+  const receipts = new Map(rows.map((row) => [row.call_id, row]));
+
+  for (const { callId, note, result } of attempts) {
+    // For the second kind, a sender that knows it never sent may have freed the id since.
+    if (result.outcome === 'not_sent' || result.error === 'api_outcome_unknown') continue;
+    const receipt = receipts.get(callId);
+    const isKept = receipt?.outcome === result.outcome && receipt.has_result;
+    const wasLostAsAnnounced = result.recorded === false && receipt?.outcome === 'unknown';
+    findings.check(promise, isKept || wasLostAsAnnounced, 'No matching receipt', { note, result, receipt });
+  }
+  for (const row of rows) findings.check(promise, row.audited?.includes(row.outcome), 'Not audited', row);
+  const miscounted = await sql(`
+    SELECT id, receipt_count FROM runner_runs run
+    WHERE receipt_count <> (SELECT count(*) FROM runner_receipts WHERE run_id = run.id)`);
+  findings.check(promise, miscounted.length === 0, 'Receipts are miscounted', miscounted);
+}
+
+/** Every stored byte is charged to somebody, and once all is reconciled nothing else is. */
+export async function checkStorage({ admin, sql, dataDir }: HatchwayProcess, findings: Findings) {
+  const promise = 'The books match the store';
+  const store = join(dataDir, 'assets');
+  const charges = await sql('SELECT id, byte_size FROM runner_api_response_reservations');
+  for (const id of readdirSync(store)) {
+    const charged = Number(charges.find((charge) => charge.id === id)?.byte_size ?? -1);
+    findings.check(promise, statSync(join(store, id)).size <= charged, 'An object is not paid for', id);
+  }
+
+  await eventually(async () => {
+    const { items } = (await admin('GET', '/admin/v1/reservations')).body;
+    for (const { id } of items) await admin('POST', `/admin/v1/reservations/${id}/reconcile`, {});
+    return items.length === 0;
+  });
+
+  const assets = await sql('SELECT id, company_id, sha256 FROM runner_assets');
+  const objects = new Map(readdirSync(store).map((id) => [id, readFileSync(join(store, id))]));
+  findings.check(promise, objects.size === assets.length, 'Objects and assets', [
+    objects.size,
+    assets.length,
+  ]);
+  for (const { id, sha256 } of assets) {
+    const found = objects.has(id) && createHash('sha256').update(objects.get(id)!).digest('hex');
+    findings.check(promise, found === sha256, 'An asset lacks its bytes', id);
+  }
+  for (const { id } of await sql('SELECT id FROM runner_companies')) {
+    const { storedBytes, reservedBytes } = (await admin('GET', `/admin/v1/companies/${id}/quota`)).body;
+    const own = assets.filter((asset) => asset.company_id === id);
+    const onDisk = own.reduce((sum, asset) => sum + (objects.get(asset.id)?.length ?? 0), 0);
+    findings.check(promise, storedBytes === onDisk && reservedBytes === 0, id, { storedBytes, onDisk });
+  }
+  const temporary = readdirSync(join(dataDir, 'spool')).filter((name) => name.endsWith('.part'));
+  findings.check(promise, temporary.length === 0, 'Temporary files are left', temporary);
+}
+
+/** The first measurement is taken once the process has warmed up. */
+export function checkUsage([first, ...later]: Usage[], findings: Findings) {
+  for (const name of Object.keys(ALLOWED_GROWTH) as (keyof Usage)[]) {
+    const series = [first, ...later].map((usage) => usage[name]);
+    const isFlat = Math.max(...series) <= first[name] + ALLOWED_GROWTH[name];
+    findings.check('Memory and descriptors stay flat', isFlat, name, series);
+  }
+}
+
+/** A soak in which nothing went wrong would pass every other check. */
+export function checkCoverage(findings: Findings) {
+  for (const event of [
+    'kill -9 with calls in flight',
+    'requests answered 503',
+    'replies lost by the proxy',
+    'write: completed',
+    'write: unknown, api_transport_failure',
+    'blind retries refused',
+    'replays',
+    'capture: completed',
+    'capture: read_failed, api_response_company_storage_limit',
+    'pages and queries of artifacts',
+  ]) {
+    findings.check('The faults were felt', findings.countOf(event) > 0, `Never seen: ${event}`);
+  }
+}
