@@ -53,9 +53,7 @@ async function serveMcp(options: McpOptions): Promise<void> {
     .open(binding)
     .catch((error: unknown) => {
       if (!(error instanceof Problem)) throw error;
-      const advice = error.detail.includes('workspace')
-        ? ' See --workspace and --no-workspace.'
-        : '';
+      const advice = error.detail.includes('workspace') ? ' See --workspace and --no-workspace.' : '';
       throw new StartError(`The run cannot be admitted: ${error.detail}${advice}`);
     });
   const closed = session.ended.then(() => app.close());
