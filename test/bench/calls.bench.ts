@@ -1,6 +1,6 @@
 import { built, type HatchwayProcess, spawnHatchway, startHost, startProcess } from '../support/index.js';
-import { CONNECTIONS, type Load, median, rateOf, read, write } from './calls/load.js';
-import type { Figure } from './figure.js';
+import { CONNECTIONS, type Load, rateOf, read, write } from './calls/load.js';
+import { type Figure, median } from './figure.js';
 
 const ROUNDS = 7;
 const HISTORY_ROWS = 1_000_000;

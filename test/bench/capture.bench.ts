@@ -18,7 +18,7 @@ import {
   temporaryFolder,
   type TestHost,
 } from '../support/index.js';
-import type { Figure } from './figure.js';
+import { type Figure, median } from './figure.js';
 
 const ROUNDS = 3;
 const PAGES = 100;
@@ -206,8 +206,4 @@ async function timed<Result>(work: () => Promise<Result>): Promise<{ seconds: nu
   const startedAt = performance.now();
   const result = await work();
   return { seconds: (performance.now() - startedAt) / 1000, result };
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
 }

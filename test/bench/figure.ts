@@ -6,3 +6,5 @@ export interface Figure {
   atMost?: number;
   atLeast?: number;
 }
+
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];

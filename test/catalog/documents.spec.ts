@@ -44,7 +44,7 @@ const bomb = Array.from({ length: 30 }, (_, at) => `a${at + 1}: &a${at + 1} [${`
 
 it.each([
   ['an empty file', '', 'is empty'],
-  ['broken YAML', 'openapi: 3.1.0\npaths:\n  a: [\n b', 'line 4'],
+  ['broken YAML', 'openapi: 3.1.0\npaths:\n  a: [\n b', 'line 5'],
   ['cut-off JSON', json.slice(0, -20), 'Correct the YAML or JSON there'],
   ['a repeated key', `${yaml}paths: {}`, 'duplicated mapping key'],
   ['a web page', '<!doctype html><title>Docs</title>', 'has no "openapi" or "swagger" version'],

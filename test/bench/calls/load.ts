@@ -41,5 +41,3 @@ export async function rateOf(load: Load, extent: { duration: number } | { amount
   if (errors > 0 || wrong) throw new Error(`${errors} connections failed. A wrong answer: ${wrong}`);
   return (answered * 1000) / (lastAnswerAt - startedAt);
 }
-
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];

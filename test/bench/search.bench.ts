@@ -1,0 +1,89 @@
+// The cost of the catalog and of a search, on GitHub's document.
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DEFAULT_LIMITS } from '../../config/index.js';
+import { answerSearch, type Operation, readQuerySet } from '../../src/catalog/index.js';
+import { stringifyJson } from '../../src/platform/index.js';
+import { textOf } from '../catalog/bm25.js';
+import { load } from '../catalog/support.js';
+import { built, startProcess, temporaryFolder } from '../support/index.js';
+import { type Figure, median } from './figure.js';
+import { githubDocument } from './github-document.js';
+
+const ROUNDS = 5;
+
+export default async function searchBench(): Promise<Figure[]> {
+  const file = githubDocument();
+  const [once, tenfold] = [await costOf(file), await costOf(tenTimes(file))];
+  assert.equal(tenfold.operations, 10 * once.operations);
+  const { searchMs, scanMs } = await timeSearches(file);
+  return [
+    { name: 'JSON.parse of the file', value: once.parseMs, unit: 'ms' },
+    { name: `Catalog of ${once.operations} operations, in a new process`, value: once.loadMs, unit: 'ms' },
+    { name: 'Catalog / JSON.parse', value: once.loadMs / once.parseMs, unit: 'x', atMost: 8 },
+    { name: 'Memory that the catalog keeps', value: once.keptMib, unit: 'MiB' },
+    {
+      name: 'Ten times the operations: build time',
+      value: tenfold.loadMs / once.loadMs,
+      unit: 'x',
+      atMost: 15,
+    },
+    {
+      name: 'Ten times the operations: memory',
+      value: tenfold.keptMib / once.keptMib,
+      unit: 'x',
+      atMost: 15,
+    },
+    { name: 'A search, with its reply', value: searchMs, unit: 'ms' },
+    { name: 'A scan that tokenises each operation', value: scanMs, unit: 'ms' },
+    { name: 'Search / scan', value: searchMs / scanMs, unit: 'x', atMost: 0.2 },
+  ];
+}
+
+/** Each round is a new process, as at a real start. */
+async function costOf(file: string) {
+  const rounds: Record<string, number>[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const { stdout } = await startProcess(['--expose-gc', built('test/bench/search/load.ts'), file]).exited;
+    rounds.push(JSON.parse(stdout));
+  }
+  const names = Object.keys(rounds[0]);
+  return Object.fromEntries(names.map((name) => [name, median(rounds.map((round) => round[name]))]));
+}
+
+/** Ten copies of the paths. Each copy's words differ, so that no cache of texts can hide the work. */
+function tenTimes(file: string): string {
+  const document = JSON.parse(readFileSync(file, 'utf8'));
+  const copies = [...'abcdefghij'].flatMap((letter) => {
+    const text = JSON.stringify(document.paths).replace(/"(summary|description)":"/g, `$&part${letter} `);
+    return Object.entries(JSON.parse(text)).map(([path, item]) => [`/part${letter}${path}`, item]);
+  });
+  const copy = join(temporaryFolder(), 'tenfold.json');
+  writeFileSync(copy, JSON.stringify({ ...document, paths: Object.fromEntries(copies) }));
+  return copy;
+}
+
+async function timeSearches(file: string) {
+  const catalog = await load(file);
+  const scope = { catalogs: [catalog], inlineBytes: DEFAULT_LIMITS.inlineBytes };
+  const queries = await readQuerySet('test/catalog/queries/held-out/github.jsonl');
+  const meanMs = (answer: (query: string) => unknown) => {
+    const startedAt = performance.now();
+    for (const { query } of queries) assert(answer(query));
+    return (performance.now() - startedAt) / queries.length;
+  };
+  const rounds = Array.from({ length: ROUNDS }, () => [
+    meanMs((query) => stringifyJson(answerSearch({ query }, scope))),
+    meanMs((query) => scan(catalog.operations, query)),
+  ]);
+  return { searchMs: median(rounds.map(([ms]) => ms)), scanMs: median(rounds.map(([, ms]) => ms)) };
+}
+
+/** Search with no index: no stemming and no reply, only shared words. */
+function scan(operations: Operation[], query: string) {
+  const wordsOf = (text: string) => text.toLowerCase().match(/[a-z\d]+/g) ?? [];
+  const wanted = new Set(wordsOf(query));
+  const shared = (operation: Operation) => wordsOf(textOf(operation)).filter((word) => wanted.has(word));
+  return operations.map((operation) => shared(operation).length).sort((a, b) => b - a);
+}
