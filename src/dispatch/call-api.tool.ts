@@ -1,6 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { Catalog } from '../catalog/index.js';
+import type { JsonObject } from '../platform/index.js';
 import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
 import { CallApiArguments } from './call-api.dto.js';
+import { assertCallable, readOptionOnWrite } from './call-rules.js';
 import { Dispatcher } from './dispatcher.js';
 
 @Injectable()
@@ -18,7 +21,22 @@ export class CallApiTool implements Tool<CallApiArguments> {
   readonly isApiTool = true;
   readonly unadvertised = ['saveResponse'];
 
-  constructor(private readonly dispatcher: Dispatcher) {}
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly dispatcher: Dispatcher,
+  ) {}
+
+  /** Models put a write's fields into `responseText`. Told only its own shape, they would go on using it. */
+  diagnose({ operationId, host, responseText, saveResponse }: JsonObject, { run }: ToolCall): void {
+    if (typeof operationId !== 'string' || !(responseText || saveResponse)) return;
+    const operation = this.catalog.find(
+      run.hosts,
+      operationId,
+      (typeof host === 'string' && host) || undefined,
+    );
+    assertCallable(operation);
+    if (operation.isWrite) throw readOptionOnWrite(operation, responseText ? 'responseText' : 'saveResponse');
+  }
 
   run(args: CallApiArguments, call: ToolCall): Promise<ToolResult> {
     return this.dispatcher.send(call, args);

@@ -33,15 +33,7 @@ export function assertReadOptionsFit(
 ): void {
   if (!responseText && !saveResponse) return;
   const option = responseText ? 'responseText' : 'saveResponse';
-  if (operation.isWrite) {
-    const fields = bodyFieldNames(operation).slice(0, LISTED_FIELDS).join(', ');
-    throw new Problem(
-      400,
-      'read_option_on_write',
-      `${operation.id} is a write, and ${option} is only for reading a GET. responseText and saveResponse never carry request fields; ` +
-        `those go in "body"${fields && `: ${fields}`}. Nothing was sent. Send it once more with call_api, without ${option}.`,
-    );
-  }
+  if (operation.isWrite) throw readOptionOnWrite(operation, option);
   if (operation.method !== 'GET')
     throw invalidArguments(`${option} works only on a GET. Call ${operation.id} without it.`);
   if (responseText && saveResponse) {
@@ -49,6 +41,16 @@ export function assertReadOptionsFit(
       'responseText and saveResponse do not go together. Save first, then page the artifact.',
     );
   }
+}
+
+export function readOptionOnWrite(operation: Operation, option: 'responseText' | 'saveResponse'): Problem {
+  const fields = bodyFieldNames(operation).slice(0, LISTED_FIELDS).join(', ');
+  return new Problem(
+    400,
+    'read_option_on_write',
+    `${operation.id} is a write, and ${option} is only for reading a GET. responseText and saveResponse never carry request fields; ` +
+      `those go in "body"${fields && `: ${fields}`}. Nothing was sent. Send it once more with call_api, without ${option}.`,
+  );
 }
 
 /** The stricter of an operation's own rules and those of the operations whose path the call also spells out. */

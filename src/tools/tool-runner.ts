@@ -1,6 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import {
   describeError,
+  isJsonObject,
   Metrics,
   parseDto,
   parseEmbeddedJson,
@@ -111,9 +112,15 @@ export class ToolRunner {
   }
 }
 
-function argumentsOf({ tool, arguments: given }: AcceptedCall): object {
+function argumentsOf(call: AcceptedCall): object {
+  const { tool, arguments: given } = call;
   const args = typeof given === 'string' ? parseEmbeddedJson(given.trim() || '{}') : given;
-  return parseDto(tool.arguments, args, { repair: true });
+  try {
+    return parseDto(tool.arguments, args, { repair: true });
+  } catch (error) {
+    if (isJsonObject(args)) tool.diagnose?.(args, call);
+    throw error;
+  }
 }
 
 function outcomeLabel({ reply }: FinishedCall): string {

@@ -35,6 +35,8 @@ export interface Tool<Arguments extends object = object> {
 
   /** A tool that is not offered cannot be called either. Without this method it is always offered. */
   isOffered?(run: Run): boolean | Promise<boolean>;
+  /** Sees arguments that failed validation, and may throw a `Problem` that helps more than the DTO's. */
+  diagnose?(given: JsonObject, call: ToolCall): void;
   /** Throws a `Problem` to refuse; whatever happens once something may have been sent is a result. */
   run(args: Arguments, call: ToolCall): Promise<ToolResult>;
   /** Answers a repeated call whose receipt holds `recorded`, for a tool that does more than hand that back. */
