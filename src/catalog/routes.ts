@@ -1,3 +1,4 @@
+import { percentDecoded } from './documents/references.js';
 import type { Operation } from './operation.js';
 
 const PLACEHOLDER = /\{([^{}]+)\}/g;
@@ -84,22 +85,27 @@ export class Routes {
   shadowing(operation: Operation, values: Readonly<Record<string, string>>): Operation[] {
     const shape = shapeOf(operation.path);
     const filled = splitPath(operation.path).map((segment) =>
-      segment
-        .replace(PLACEHOLDER, (whole, name: string) => (Object.hasOwn(values, name) ? values[name]! : whole))
-        .toLowerCase(),
+      segment.replace(PLACEHOLDER, (whole, name: string) =>
+        Object.hasOwn(values, name) ? values[name]! : whole,
+      ),
     );
+    // A host behind a proxy may decode a path twice.
+    const spellings = [filled, filled.map(percentDecoded)].map((all) => all.map((one) => one.toLowerCase()));
     // Some hosts decode %2F before routing, so a slash in any value is read both ways.
-    const split =
-      filled.some((segment) => segment.includes('/')) && filled.join('/').split('/').filter(Boolean);
+    const splits = spellings
+      .filter((segments) => segments.some((segment) => segment.includes('/')))
+      .map((segments) => segments.join('/').split('/').filter(Boolean));
     const isSpelled = ({ shape: other }: Route): boolean =>
       other.length !== shape.length
-        ? other.length > shape.length || split !== false
+        ? other.length > shape.length || splits.length > 0
         : other.every((segment, index) => segment === shape[index]) ||
           other.some((segment, at) => segment !== '*' && segment !== shape[at] && shape[at]!.includes('*'));
-    const routes = [...this.answering(filled), ...(split ? this.answering(split) : [])].filter(
-      (route) =>
-        route.operation !== operation && route.operation.method === operation.method && isSpelled(route),
-    );
+    const routes = [...spellings, ...splits]
+      .flatMap((segments) => this.answering(segments))
+      .filter(
+        (route) =>
+          route.operation !== operation && route.operation.method === operation.method && isSpelled(route),
+      );
     return [...new Set(routes.map((route) => route.operation))];
   }
 

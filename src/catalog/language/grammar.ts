@@ -24,7 +24,7 @@ export const PREPOSITION = wordSet(
 export const PARTICLE = wordSet('off out away down back up in on over again');
 /** Nouns and adjectives that leave the naming to the next word, as in "details of a new task". */
 export const LIGHT = wordSet(
-  'detail info information list kind new existing single whole entire full own given extra',
+  'detail info information list kind new existing single whole entire full own given extra thing',
 );
 export const ASKS_FOR_MANY = wordSet(
   'all every each list everyone everything who enumerate browse search several',

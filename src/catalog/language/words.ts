@@ -21,7 +21,7 @@ export const STOP_WORDS = wordSet(
   had has have having he her here him his how i ie if in instead into is isn it its just kindly let like ll longer m
   may maybe might more much must need needs no nor not now of on once only onto or other our ours out over particular
   please quite rather re really right s she should so some something specific specified still such t than that the
-  their them then there these they thing this those though through to too until up upon us ve very via want wanted
+  their them then there these they this those though through to too until up upon us ve very via want wanted
   wants was wasn we were what when where whether which while who whom whose why will wish with within without won would
   yet you your`,
 );

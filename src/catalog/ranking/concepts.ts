@@ -135,7 +135,8 @@ function factorOf({ lemma, role }: QueryWord): number {
       : 1;
 }
 
-function emphasisOf({ isValue, isAside }: QueryWord): number {
+function emphasisOf({ isValue, isText, isAside }: QueryWord): number {
+  if (isText) return WEIGHTS.text;
   return isValue ? WEIGHTS.value : isAside ? WEIGHTS.aside : 1;
 }
 

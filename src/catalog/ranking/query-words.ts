@@ -11,6 +11,8 @@ export interface QueryWord {
   isPlural: boolean;
   /** Quoted or capitalised like a name: more likely a value to send than a word of the API. */
   isValue: boolean;
+  /** In a quoted phrase: text to send, whatever it speaks of. */
+  isText: boolean;
   /** In a clause that only explains the request. */
   isAside: boolean;
   /** In a phrase such as "this task", so it exists already. */
@@ -34,6 +36,7 @@ export function wordsOf(text: string, respell: Respell): QueryWord[] {
     }
     const isQuoted = /^["“']/.test(piece) && piece.length < text.trim().length;
     const isValue = isQuoted || (isSentenceCase && !startsSentence && /^\p{Lu}\p{Ll}+('s)?$/u.test(piece));
+    const isText = isQuoted && piece.includes(' ');
     for (const written of splitWords(piece)) {
       if (found.length === MAX_WORDS) return found;
       if (written.length > MAX_WORD_LENGTH) continue;
@@ -45,7 +48,7 @@ export function wordsOf(text: string, respell: Respell): QueryWord[] {
       if (lemma === 's' && found.length > 0) found.at(-1)!.isGiven = true;
       if (STOP_WORDS.has(lemma) || DEFINITE.has(lemma) || QUANTIFIER.has(lemma))
         isGiven = DEFINITE.has(lemma);
-      found.push({ lemma, isPlural: lemma !== spelt, isValue, isAside, isGiven, startsClause });
+      found.push({ lemma, isPlural: lemma !== spelt, isValue, isText, isAside, isGiven, startsClause });
       if (!STOP_WORDS.has(lemma)) meaningful++;
       startsClause = !isValue && CONJUNCTION.has(lemma);
       startsSentence = false;

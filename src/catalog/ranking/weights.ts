@@ -42,6 +42,7 @@ export const WEIGHTS = {
   light: 0.4,
   personal: 0.6,
   value: 0.55,
+  text: 0.2,
   aside: 0.8,
   phrase: 0.85,
   inPhrase: 0.3,
