@@ -14,9 +14,9 @@ export interface Envelope {
   arguments: unknown;
 }
 
-/** The most that one call may take on the way in. Escapes make a body longer there than it is at the host. */
+/** The most that one call may take on the way in, where `é` may be the six bytes `\u00e9` and not two. */
 export function maxCallBytes({ requestBytes }: Limits): number {
-  return requestBytes + 2 * MIB;
+  return 3 * requestBytes + MIB;
 }
 
 /** Reads `{callId, arguments}`. The arguments are left as they came, since a replay must not depend on today's rules. */

@@ -42,7 +42,7 @@ describe('a tool call', () => {
     ['a million levels', withBody(nested(1e6)), 400, /128 levels/],
     ['a million levels inside a string', withBody(`"${nested(1e6)}"`), 400, /128 levels/],
     ['a body one byte past 10 MiB', withBody(`["${'x'.repeat(10 * MIB - 3)}"]`), 413, /10485760/],
-    ['a request far past the limit', withBody(`"${'x'.repeat(20 * MIB)}"`), 413, /Send less/],
+    ['a request far past the limit', withBody(`"${'x'.repeat(32 * MIB)}"`), 413, /Send less/],
     ['a URL past 16 KiB', { arguments: { ...LIST, query: { q: 'x'.repeat(16_384) } } }, 413, /URL/],
   ])('with %s is refused, and says why', async (_name, body, status, detail) => {
     const reply = await post(body);

@@ -14,7 +14,7 @@ test('a write that fails at any step is sent at most once, and no answer about i
     beat(): Promise<void>;
   };
   const faults = new Faults()
-    .watchDatabase(hatchway.app.get(Database), { ignore: /runner_events/ })
+    .watchDatabase(hatchway.app.get(Database))
     .watch(hatchway.app.get(HttpClient), ['send'], () => new TransportError('Injected.', true));
   const outcomes = new Set<string>();
 

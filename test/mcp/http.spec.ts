@@ -156,7 +156,7 @@ describe('POST /mcp', () => {
     ['JSON that is not JSON-RPC', '{"a":1}', 400],
     ['a batch', `[${LIST}]`, 400],
     ['deep nesting', '['.repeat(100_000), 400],
-    ['a body past the limit', ' '.repeat(13 * 1024 * 1024), 413],
+    ['a body past the limit', ' '.repeat(32 * 1024 * 1024), 413],
   ])('refuses %s', async (_name, body, status) => {
     expect((await post(runner.token, body)).status).toBe(status);
   });

@@ -19,6 +19,9 @@ export interface Trial extends Fault {
 type ArmedTrial = Trial & { calls: number; hasFailed?: boolean };
 
 const MAX_STEPS = 200;
+// These run by a timer at any moment, and so are no steps of an action.
+const BY_TIMER =
+  /^INSERT INTO runner_events .* 'hatchway'|^UPDATE \w+ SET (pending_until = now|lease_until = clock)/;
 
 /**
  * Fails step N of an action, before and after its effect, and raises N until no step is left.
@@ -55,7 +58,7 @@ export class Faults {
       <Row>(sql: string | Statement, parameters?: unknown[]) => {
         const text = (typeof sql === 'string' ? sql : sql.text).trim().replace(/\s+/g, ' ');
         const run = () => query<Row>(sql as string, parameters);
-        const isStep = !ignore?.test(text) && (only?.test(text) ?? true);
+        const isStep = !BY_TIMER.test(text) && !ignore?.test(text) && (only?.test(text) ?? true);
         return isStep ? this.step(text.slice(0, 80), run, outage) : run();
       };
     const transaction = database.transaction.bind(database);

@@ -8,9 +8,7 @@ export const ENDLESS_LEASE_MS = 3_600_000;
 
 /** Makes a step of each database statement, and of each thing done to a local workspace. */
 export function watchInstalls({ app }: Hatchway) {
-  // These run on timers, and are no steps of a call.
-  const ignore = /^UPDATE cost_events SET pending_until = now|runner_events/;
-  const faults = new Faults().watchDatabase(app.get(Database), { ignore });
+  const faults = new Faults().watchDatabase(app.get(Database));
   const type = app.get(LocalWorkspaceType);
   const open = type.open.bind(type);
   type.open = async (binding) => {
