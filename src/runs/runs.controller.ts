@@ -5,10 +5,9 @@ import { Admission, type Admitted } from './admission.js';
 import { Binding } from './binding.dto.js';
 import { Runs, RunsQuery } from './runs.service.js';
 
-const BINDING = { companyId: 'acme', agentId: 'agent-1', taskId: 'task-1' };
+const BINDING = { runId: 'run-1', companyId: 'acme', agentId: 'agent-1', taskId: 'task-1' };
 const ADMITTED = { runId: 'run-1', runToken: 'eyJhbGciOi…' };
 const RUN = {
-  runId: 'run-1',
   ...BINDING,
   status: 'active',
   scope: 'standard',
@@ -29,7 +28,7 @@ export class RunsController {
   @AdminRoute({
     summary: 'Admit a run',
     description:
-      'Start here. Put the `runToken` of the answer under **Authorize → runner**, then call a tool.',
+      'Start here. The `runToken` of the answer opens the `/runner` routes. Leave `runId` out to get a new one.',
     status: 201,
     returns: ADMITTED,
   })

@@ -45,8 +45,6 @@ async function execute(route: string) {
   const answer = block.locator('.live-responses-table tbody');
   const status = parseInt(await answer.locator('.response-col_status').innerText());
   const text = (await answer.locator('.highlight-code code').textContent())!;
-  if (process.env.SHOTS)
-    await block.screenshot({ path: `${process.env.SHOTS}/${route.replace(/\W+/g, '_')}.png` });
   await block.locator('.opblock-summary-control').click();
   return { status, body: JSON.parse(text) };
 }
@@ -61,7 +59,7 @@ test('the page starts with what a newcomer needs, and explains each group of rou
     );
   expect(groups.slice(0, 3).map(([name]) => name)).toEqual(['Runs', 'Tools', 'Audit']);
   expect(groups.filter(([, description]) => !description)).toEqual([]);
-  if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/full.png`, fullPage: true });
+  // SCREENSHOT=docs/swagger-ui.png renews the picture in the README.
   if (process.env.SCREENSHOT)
     await page.screenshot({
       path: process.env.SCREENSHOT,
