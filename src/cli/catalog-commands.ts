@@ -12,6 +12,7 @@ import {
 import { Problem, stringifyJson } from '../platform/index.js';
 import { checkReport, evalReport, rankingReport } from './catalog-reports.js';
 import { addHostOptions, type HostOptions, loadHosts } from './host-options.js';
+import { print } from './terminal.js';
 
 interface CatalogOptions extends HostOptions {
   host?: string;
@@ -102,9 +103,4 @@ async function loadCatalogs(options: CatalogOptions): Promise<{ catalogs: HostCa
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number of at least 1.');
   return Number(text);
-}
-
-/** A document's text must not be able to steer the terminal. */
-function print(lines: string[]): void {
-  console.log(lines.map((line) => line.replace(/\p{Cc}/gu, ' ').trimEnd()).join('\n'));
 }

@@ -1,4 +1,5 @@
 import { type HostCatalog, type Operation, scoresOf, summaryOf, type Trial } from '../catalog/index.js';
+import { aligned, counted } from './terminal.js';
 
 const SUMMARY_LENGTH = 80;
 
@@ -67,15 +68,4 @@ function marksOf({ rules, docs }: Operation): string[] {
     deprecated: docs.deprecated,
   };
   return Object.entries(marks).flatMap(([mark, applies]) => (applies ? mark : []));
-}
-
-function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
-}
-
-function aligned(rows: string[][]): string[] {
-  const widths = rows[0]!.map((_cell, column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]!.length), 0),
-  );
-  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join('  '));
 }

@@ -5,7 +5,7 @@ import { Claims, type RunClaims, RunnerRoute } from '../runs/index.js';
 import { type CallStatus, ReceiptLookup } from './receipt-lookup.js';
 import { UnknownWrites, UnknownWritesQuery } from './unknown-writes.js';
 
-const CALL = { callId: 'call-1', tool: 'call_api', apiOperationId: 'POST /projects' };
+const CALL = { callId: 'call_api-1', tool: 'call_api', apiOperationId: 'POST /projects' };
 const UNKNOWN_WRITE = {
   runId: 'run-1',
   ...CALL,
@@ -29,7 +29,7 @@ export class ReceiptsController {
     summary: 'Ask what became of a write, also after the run has ended',
     returns: { ...CALL, outcome: 'completed', status: 201 },
   })
-  status(@Claims() claims: RunClaims, @IdParam('callId', 'call-1') callId: string): Promise<CallStatus> {
+  status(@Claims() claims: RunClaims, @IdParam('callId', 'call_api-1') callId: string): Promise<CallStatus> {
     return this.lookup.statusOf(claims, callId);
   }
 
@@ -50,7 +50,7 @@ export class ReceiptsController {
   })
   resolve(
     @IdParam('runId', 'run-1') runId: string,
-    @IdParam('callId', 'call-1') callId: string,
+    @IdParam('callId', 'call_api-1') callId: string,
   ): Promise<JsonObject> {
     return this.unknownWrites.resolve(runId, callId);
   }
