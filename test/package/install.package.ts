@@ -113,7 +113,10 @@ describe('a TypeScript project that has installed the package', () => {
 
   beforeAll(async () => {
     project = projects.tarball;
-    const sources = [...codeOf('docs/extending.md'), ...codeOf('docs/runners.md'), ['extended.ts', main]];
+    const sources = [
+      ...['embedding', 'extending', 'runners'].flatMap((page) => codeOf(`docs/${page}.md`)),
+      ['extended.ts', main],
+    ];
     for (const [name, code] of sources) writeFileSync(join(project, name), code);
     for (const example of ['agent-loop', 'embedded']) {
       cpSync(join(CHECKOUT, 'examples', example), join(project, example), { recursive: true });
