@@ -3,7 +3,7 @@ import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import request from 'supertest';
 import { AUDIENCE } from '../../src/platform/index.js';
 import { ToolRegistry } from '../../src/tools/index.js';
-import { ADMIN_TOKEN } from '../support/index.js';
+import { ADMIN_TOKEN, send } from '../support/index.js';
 import { useService } from './fixture.js';
 
 const AUDIENCES: Record<string, string> = {
@@ -93,9 +93,11 @@ test.each(Object.entries(AUDIENCES))(
 
     const tokens = { admin: ADMIN_TOKEN, runner: (await service.hatchway.admit()).token, nobody: 'guess' };
     for (const [holder, token] of Object.entries(tokens)) {
-      const { status } = await http()
-        [method](path.replace(/\{\w+\}/g, 'x'))
-        .auth(token, { type: 'bearer' });
+      const { status } = await send(
+        service.hatchway.url + path.replace(/\{\w+\}/g, 'x'),
+        token,
+        method.toUpperCase(),
+      );
       expect([holder, status !== 401]).toEqual([holder, audience === 'public' || audience.includes(holder)]);
       expect(status).toBeLessThan(500);
     }
