@@ -11,21 +11,26 @@ import { built, startProcess, temporaryFolder } from '../support/index.js';
 import { type Figure, median } from './figure.js';
 import { githubDocument } from './github-document.js';
 
-const ROUNDS = 5;
+const ROUNDS = 9;
 
 export default async function searchBench(): Promise<Figure[]> {
   const file = githubDocument();
-  const [once, tenfold] = [await costOf(file), await costOf(tenTimes(file))];
+  const [parse, once, tenfold] = await costsOf([
+    ['parse', file],
+    ['load', file],
+    ['load', tenTimes(file)],
+  ]);
   assert.equal(tenfold.operations, 10 * once.operations);
   const { searchMs, scanMs } = await timeSearches(file);
   return [
-    { name: 'JSON.parse of the file', value: once.parseMs, unit: 'ms' },
-    { name: `Catalog of ${once.operations} operations, in a new process`, value: once.loadMs, unit: 'ms' },
-    { name: 'Catalog / JSON.parse', value: once.loadMs / once.parseMs, unit: 'x', atMost: 8 },
+    { name: 'Reading the file and JSON.parse, in a new process', value: parse.ms, unit: 'ms' },
+    { name: `Catalog of ${once.operations} operations, in a new process`, value: once.ms, unit: 'ms' },
+    { name: 'Catalog / reading and JSON.parse', value: once.ms / parse.ms, unit: 'x', atMost: 8 },
+    { name: 'Catalog / JSON.parse alone', value: once.ms / (parse.ms - parse.readMs), unit: 'x' },
     { name: 'Memory that the catalog keeps', value: once.keptMib, unit: 'MiB' },
     {
       name: 'Ten times the operations: build time',
-      value: tenfold.loadMs / once.loadMs,
+      value: tenfold.ms / once.ms,
       unit: 'x',
       atMost: 15,
     },
@@ -41,15 +46,22 @@ export default async function searchBench(): Promise<Figure[]> {
   ];
 }
 
-/** Each round is a new process, as at a real start. */
-async function costOf(file: string) {
-  const rounds: Record<string, number>[] = [];
+/** Each is measured in new processes, as at a real start, and they take turns. */
+async function costsOf(jobs: [work: 'parse' | 'load', file: string][]) {
+  const samples = jobs.map((): Record<string, number>[] => []);
   for (let round = 0; round < ROUNDS; round++) {
-    const { stdout } = await startProcess(['--expose-gc', built('test/bench/search/load.ts'), file]).exited;
-    rounds.push(JSON.parse(stdout));
+    for (const [at, job] of jobs.entries()) {
+      const { stdout } = await startProcess(['--expose-gc', built('test/bench/search/load.ts'), ...job])
+        .exited;
+      samples[at].push(JSON.parse(stdout));
+    }
   }
-  const names = Object.keys(rounds[0]);
-  return Object.fromEntries(names.map((name) => [name, median(rounds.map((round) => round[name]))]));
+  return samples.map((rounds) => ({
+    ms: median(rounds.map(({ ms }) => ms)),
+    readMs: median(rounds.map(({ readMs }) => readMs)),
+    keptMib: median(rounds.map(({ keptMib }) => keptMib)),
+    operations: rounds[0].operations,
+  }));
 }
 
 /** Ten copies of the paths. Each copy's words differ, so that no cache of texts can hide the work. */

@@ -52,7 +52,8 @@ const IRREGULAR_VERBS = new Map(
 
 /** The words of prose or of an identifier in any case style, as written but without accents. */
 export function splitWords(text: string): string[] {
-  if (!/[^\t-~]/.test(text)) return text.match(ASCII_WORD) ?? [];
+  // Dashes, curly quotes and the ellipsis are common in English, and are in no word.
+  if (!/[^\t-~\u2010-\u2026]/.test(text)) return text.match(ASCII_WORD) ?? [];
   const plain = text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')
@@ -111,7 +112,7 @@ export function plainText(markup: string, maxLength: number): string {
     .replace(/<\/?(?:a|b|i|em|strong|code|span|pre)\b[^<>]*>|\*\*|\]\([^()\s]*\)/gi, (markup) =>
       markup.startsWith(']') ? ']' : '',
     )
-    .replace(/\s+/g, ' ')
+    .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim();
   return text.length > maxLength
     ? `${text

@@ -18,6 +18,7 @@ const READ_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'QUERY']);
 /** Turns one document's operation objects into {@link Operation}s. */
 export class OperationReader {
   private readonly tagDescriptions = new Map<string | undefined, string | undefined>();
+  private usualServer?: string;
 
   constructor(
     private readonly document: ApiDocument,
@@ -83,11 +84,13 @@ export class OperationReader {
   /** One behind a broken reference is passed over; that reference has a warning of its own. */
   private parameterNodes({ parameters }: JsonObject): JsonObject[] {
     if (!Array.isArray(parameters ?? [])) throw new BrokenOperation('"parameters" is not a list');
-    return asList(parameters).flatMap((node) => {
+    const nodes: JsonObject[] = [];
+    for (const node of asList(parameters)) {
       if (!isJsonObject(node)) throw new BrokenOperation('a parameter is not a mapping');
       const parameter = this.document.references.resolve(node);
-      return node.$ref !== undefined && parameter.in === undefined ? [] : [parameter];
-    });
+      if (node.$ref === undefined || parameter.in !== undefined) nodes.push(parameter);
+    }
+    return nodes;
   }
 
   private responsesOf(source: JsonObject): { responses: ResponseSummary[]; responseMediaTypes: string[] } {
@@ -114,8 +117,15 @@ export class OperationReader {
   }
 
   private serverOf(source: JsonObject, pathItem: JsonObject): string {
+    const own = [pathItem.servers, source.servers];
+    return !this.document.isSwagger && own.some(Boolean)
+      ? this.addressOf(own)
+      : (this.usualServer ??= this.addressOf([]));
+  }
+
+  private addressOf(ownServers: unknown[]): string {
     const { root, isSwagger, url } = this.document;
-    const levels = isSwagger ? [swaggerServers(root, url)] : [root.servers, pathItem.servers, source.servers];
+    const levels = [isSwagger ? swaggerServers(root, url) : root.servers, ...ownServers];
     let base = url && new URL('/', url).href;
     for (const [level, servers] of levels.entries()) {
       const { url: template, variables } = asObject(asList(servers)[0]);

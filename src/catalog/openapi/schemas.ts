@@ -11,9 +11,8 @@ export function topLevelFields(
   const fields = new Map<string, Schema>();
   const branches = new Set(schema && [resolve(schema)]);
   for (const { properties, allOf, oneOf, anyOf, items } of branches) {
-    for (const [name, field] of Object.entries(asObject(properties))) {
-      if (!fields.has(name)) fields.set(name, asObject(field));
-    }
+    const declared = asObject(properties);
+    for (const name in declared) if (!fields.has(name)) fields.set(name, asObject(declared[name]));
     if (branches.size > MAX_BRANCHES) continue;
     for (const branch of [...asList(allOf), ...asList(oneOf), ...asList(anyOf), items]) {
       if (branch) branches.add(resolve(branch as Schema));

@@ -16,7 +16,7 @@ export function asText(value: unknown): string | undefined {
 }
 
 export function asTexts(value: unknown): string[] {
-  return (Array.isArray(value) ? value : [value]).flatMap((item) => asText(item) ?? []);
+  return (Array.isArray(value) ? value : [value]).map(asText).filter((text) => text !== undefined);
 }
 
 export function asFlag(value: unknown): boolean | undefined {

@@ -43,6 +43,7 @@ export function titleOf({ summary, docs }: Operation): string {
 /** Reads operations into profiles. A text that several share is read once. */
 export class Profiler {
   private readonly texts = new Map<string, number[]>();
+  private readonly segments = new Map<string, number[]>();
   private readonly schemas = new SchemaReader((text) => this.terms(text));
 
   constructor(private readonly vocabulary: Vocabulary) {}
@@ -57,27 +58,28 @@ export class Profiler {
     const lead = summary ? this.terms(firstSentence(prose)) : [];
 
     const segments = operation.path.split(/[/#?]/).filter(Boolean);
-    const written = segments.map((segment) => this.terms(segment.replace(PATH_NOISE, ' ')));
-    const bySegment = written.map((terms) => this.inOwnWords(terms, [...title, ...name, ...lead], title));
+    const written = segments.map((segment) => this.termsOfSegment(segment));
+    const own = title.concat(name, lead);
+    const bySegment = written.map((terms) => this.inOwnWords(terms, own, title));
     const literals = bySegment.filter((terms) => terms.length > 0);
     const resource = literals.at(-1) ?? [];
-    const path = literals.flat();
+    const path = joined(literals);
     const identified = this.terms(operation.path.match(/\{[^{}]*\}/g)?.join(' ') ?? '').filter(
       (term) => !ID_WORD.test(this.vocabulary.words[term]!),
     );
 
     const request = parseQuery(titleText.replace(/^(\w+[^s])s\b/, '$1'));
-    const { verbs, isAction, ...purpose } = purposeOf(operation, request, segments.at(-1) ?? '');
+    const { verbs, isAction, fit, number } = purposeOf(operation, request, segments.at(-1) ?? '');
     const titleObject = request.words.find(({ role }) => role === 'object')?.lemma ?? '';
     const target = isAction ? (literals.at(-2) ?? []) : [];
     const [input, output] = [this.schemas.inputOf(operation), this.schemas.outputOf(operation)];
     const fields: WeightedTerms[] = [
       [resource, WEIGHTS.resource],
       [target, WEIGHTS.target],
-      [[...path, ...written.flat()].filter((term) => !resource.includes(term)), WEIGHTS.parent],
+      [path.concat(...written).filter((term) => !resource.includes(term)), WEIGHTS.parent],
       [identified, WEIGHTS.pathParameter],
       diluted(title, WEIGHTS.title),
-      [phrases.flat(), WEIGHTS.phraseOfReference],
+      [joined(phrases), WEIGHTS.phraseOfReference],
       [name, titleText ? WEIGHTS.name : WEIGHTS.title],
       [this.terms(docs.tags.join(' ')), WEIGHTS.tag],
       diluted(lead, WEIGHTS.lead),
@@ -94,7 +96,8 @@ export class Profiler {
       diluted([...input.about, ...output.about], WEIGHTS.about, 3),
     ];
     const profile: Profile = {
-      ...purpose,
+      fit,
+      number,
       operation,
       resource,
       path,
@@ -103,10 +106,7 @@ export class Profiler {
         .filter((terms) => terms.length > 0),
       verbs: this.terms(verbs.join(' ')),
       objects: [...resource.slice(-1), ...target.slice(-1), ...this.terms(titleObject)],
-      givens: [
-        ...identified,
-        ...bySegment.flatMap((terms, at) => (segments[at + 1]?.includes('{') ? terms : [])),
-      ],
+      givens: identified.concat(...bySegment.filter((_terms, at) => segments[at + 1]?.includes('{'))),
       depth: segments.length,
     };
     return { profile, fields };
@@ -118,12 +118,19 @@ export class Profiler {
     return terms;
   }
 
+  private termsOfSegment(segment: string): number[] {
+    let terms = this.segments.get(segment);
+    if (!terms) this.segments.set(segment, (terms = this.terms(segment.replace(PATH_NOISE, ' '))));
+    return terms;
+  }
+
   private withoutPlainVerbs(terms: number[]): number[] {
     return terms.filter((term) => !PLAIN_VERBS.has(this.vocabulary.words[term]!));
   }
 
   /** Paths run words together and shorten them. The operation's own text tells what they stand for. */
   private inOwnWords(terms: number[], own: number[], title: number[]): number[] {
+    if (terms.every((term) => title.includes(term))) return terms;
     const { vocabulary } = this;
     const isOwn = (word: string): boolean => own.includes(vocabulary.idOf(word) ?? -1);
     return terms.flatMap((term) => {
@@ -136,6 +143,11 @@ export class Profiler {
       return title.find((other) => isLongFor(vocabulary.words[other]!)) ?? term;
     });
   }
+}
+
+/** `flat` takes several times as long. */
+function joined(lists: number[][]): number[] {
+  return ([] as number[]).concat(...lists);
 }
 
 function diluted(terms: number[], weight: number, allowance = 1): WeightedTerms {

@@ -44,10 +44,12 @@ export class SearchIndex {
     const vocabulary = new Vocabulary();
     const profiler = new Profiler(vocabulary);
     const lastField: number[] = [];
+    const naming = new Set<number>();
     let fieldCount = 0;
     for (const operation of operations) {
       const { profile, fields } = profiler.read(operation);
       const at = this.profiles.push(profile) - 1;
+      for (const term of profile.path.concat(...profile.titles)) naming.add(term);
       while (this.postings.length < vocabulary.words.length) {
         this.postings.push({ operations: [], strengths: [] });
         lastField.push(0);
@@ -60,7 +62,7 @@ export class SearchIndex {
         }
       }
     }
-    vocabulary.seal(this.profiles.flatMap(({ path, titles }) => path.concat(titles.flat())));
+    vocabulary.seal(naming);
     this.rarity = Float32Array.from(this.postings, ({ strengths }) => rarityOf(strengths, operations.length));
     this.finder = new ConceptFinder(vocabulary, Thesaurus.ofGroups(synonyms));
   }

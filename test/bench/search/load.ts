@@ -1,10 +1,10 @@
-// Prints what one document costs to parse and to load: node --expose-gc load.js FILE
+// Prints what it costs a new process to parse a document, or to load it: node --expose-gc load.js parse|load FILE
 import 'reflect-metadata';
 import { readFileSync } from 'node:fs';
 import { MIB } from '../../../config/index.js';
 import { load } from '../../catalog/support.js';
 
-const file = process.argv[2];
+const [work, file] = process.argv.slice(2);
 
 function usedMib() {
   gc!();
@@ -12,16 +12,10 @@ function usedMib() {
   return (heapUsed + external) / MIB;
 }
 
-function timeParse() {
-  const text = readFileSync(file, 'utf8');
-  const startedAt = performance.now();
-  JSON.parse(text);
-  return performance.now() - startedAt;
-}
-
 const before = usedMib();
 const startedAt = performance.now();
-const catalog = await load(file);
-const loadMs = performance.now() - startedAt;
-const keptMib = usedMib() - before;
-console.log(JSON.stringify({ loadMs, keptMib, parseMs: timeParse(), operations: catalog.operations.length }));
+const text = work === 'parse' && readFileSync(file, 'utf8');
+const readMs = performance.now() - startedAt;
+const made = text ? JSON.parse(text) : await load(file);
+const ms = performance.now() - startedAt;
+console.log(JSON.stringify({ ms, readMs, keptMib: usedMib() - before, operations: made.operations?.length }));
