@@ -44,7 +44,7 @@ export class Catalog implements OnModuleInit, OnApplicationBootstrap {
       );
     }
     const catalogs = this.of(host === undefined || isOwnHost ? hostNames : [host]);
-    const found = catalogs.flatMap(({ byId }) => byId.get(id) ?? []);
+    const found = catalogs.map(({ byId }) => byId.get(id)).filter((operation) => operation !== undefined);
     const allowed = found.filter(({ rules }) => !rules.deny);
     if (isAssetContent) return allowed[0] ?? ASSET_CONTENT_OPERATION;
     if (allowed.length > 1) {
@@ -80,7 +80,9 @@ export class Catalog implements OnModuleInit, OnApplicationBootstrap {
 
   /** The catalogs of these hosts. A run may name a host that has since left the settings. */
   of(hostNames: readonly string[]): HostCatalog[] {
-    return [...new Set(hostNames)].flatMap((name) => this.catalogs.get(name) ?? []);
+    return [...new Set(hostNames)]
+      .map((name) => this.catalogs.get(name))
+      .filter((catalog) => catalog !== undefined);
   }
 
   private async load(host: Host): Promise<void> {

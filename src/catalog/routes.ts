@@ -90,7 +90,8 @@ export class Routes {
       ),
     );
     // A host behind a proxy may decode a path twice.
-    const spellings = [filled, filled.map(percentDecoded)].map((all) => all.map((one) => one.toLowerCase()));
+    const decodings = filled.join('').includes('%') ? [filled, filled.map(percentDecoded)] : [filled];
+    const spellings = decodings.map((segments) => segments.map((segment) => segment.toLowerCase()));
     // Some hosts decode %2F before routing, so a slash in any value is read both ways.
     const splits = spellings
       .filter((segments) => segments.some((segment) => segment.includes('/')))

@@ -2,6 +2,7 @@ export { type AuditDetails, AuditLog, type AuditSubject } from './audit/audit-lo
 export { Clock } from './clock.js';
 export { Keyring } from './crypto/keyring.js';
 export { type SealContext, Sealer } from './crypto/sealer.js';
+export { BatchedLookup } from './database/batched-lookup.js';
 export { DatabaseServer } from './database/database-server.js';
 export { Database, prepared, type Queryable, type Statement } from './database/database.js';
 export { DatabaseModule } from './database/database.module.js';

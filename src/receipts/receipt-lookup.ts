@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type JsonObject, prepared, Problem } from '../platform/index.js';
+import { BatchedLookup, Database, type JsonObject, Problem } from '../platform/index.js';
 import { Authority, type AuthorityRow, authoritySql, type Run, type RunClaims } from '../runs/index.js';
 import { ReceiptSealer } from './receipt-sealer.js';
 import { OUTCOME_SQL, type Receipt, unknownResult } from './receipt.js';
@@ -23,33 +23,32 @@ export interface CallStatus {
 
 type Row = AuthorityRow & Receipt & { inspectingSince: string | null };
 
-const INSPECTING_SINCE = `
-  (SELECT now()::text FROM runner_receipts open
-   WHERE (open.company_id, open.task_id) = (run.company_id, run.task_id) AND open.blocks_twins AND open.unknown_at <= now()
-   LIMIT 1) AS "inspectingSince"`;
-const WITHOUT_CALL_ID = prepared(authoritySql({ columns: INSPECTING_SINCE }));
-const WITH_CALL_ID = prepared(
-  authoritySql({
-    columns: `${INSPECTING_SINCE}, receipt.api_operation_id AS "apiOperationId", receipt.sealed_result AS "sealedResult",
-      receipt.arguments_digest AS "argumentsDigest", ${OUTCOME_SQL} AS outcome`,
-    joins: 'LEFT JOIN runner_receipts receipt ON (receipt.run_id, receipt.call_id) = (run.id, $2)',
-  }),
-);
+const CALL_STATE = authoritySql({
+  columns: `
+    (SELECT now()::text FROM runner_receipts open
+     WHERE (open.company_id, open.task_id) = (run.company_id, run.task_id) AND open.blocks_twins AND open.unknown_at <= now()
+     LIMIT 1) AS "inspectingSince",
+    receipt.api_operation_id AS "apiOperationId", receipt.sealed_result AS "sealedResult",
+    receipt.arguments_digest AS "argumentsDigest", ${OUTCOME_SQL} AS outcome`,
+  joins: 'LEFT JOIN runner_receipts receipt ON (receipt.run_id, receipt.call_id) = (run.id, $2)',
+});
 
 /** Reads receipts on behalf of the run that they belong to. */
 @Injectable()
 export class ReceiptLookup {
+  private readonly states: BatchedLookup<Row>;
+
   constructor(
     private readonly database: Database,
     private readonly authority: Authority,
     private readonly sealer: ReceiptSealer,
-  ) {}
+  ) {
+    this.states = new BatchedLookup(database, CALL_STATE);
+  }
 
   /** Checks the run's authority and finds the call's receipt, in one round trip. */
   async begin(claims: RunClaims, callId: string | undefined): Promise<CallState> {
-    const [row] = await (callId === undefined
-      ? this.database.query<Row>(WITHOUT_CALL_ID, [claims.runId])
-      : this.database.query<Row>(WITH_CALL_ID, [claims.runId, callId]));
+    const row = await this.states.find(claims.runId, callId);
     const receipt = row?.argumentsDigest ? row : undefined;
     // A replay may show a secret again, so it needs the hosts' present word.
     const run = await this.authority.judge(claims, row, receipt ? 'fresh' : 'recent');
