@@ -58,10 +58,14 @@ class Exchange {
     private readonly request: OutboundRequest,
   ) {
     const { stallMs, deadlineMs, signal } = request;
+    // The socket keeps the process alive. A response that nobody reads must not.
     this.stall = setTimeout(() => {
       if (this.isWaiting) this.abort(`The host was silent for ${stallMs / 1000} s.`);
-    }, stallMs);
-    this.deadline = setTimeout(() => this.abort(`The host took over ${deadlineMs / 1000} s.`), deadlineMs);
+    }, stallMs).unref();
+    this.deadline = setTimeout(
+      () => this.abort(`The host took over ${deadlineMs / 1000} s.`),
+      deadlineMs,
+    ).unref();
     signal?.addEventListener('abort', this.giveUp);
   }
 
