@@ -5,3 +5,4 @@ export * from './resolve-settings.js';
 export { keptSecret, parseSecretKey } from './secrets.js';
 export * from './settings.js';
 export { StartError } from './start-error.js';
+export { yamlFault } from './yaml-fault.js';

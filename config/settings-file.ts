@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
-import { loadAll, YAMLException } from 'js-yaml';
+import { loadAll } from 'js-yaml';
 import { MIB } from './limits.js';
 import { type SettingsFile, settingsSchema } from './settings-schema.js';
 import { StartError } from './start-error.js';
+import { yamlFault } from './yaml-fault.js';
 
 const MAX_FILE_BYTES = MIB;
 const MAX_VALUES = 200_000;
@@ -47,10 +48,7 @@ function parseYaml(file: string, text: string): unknown[] {
   try {
     return loadAll(text);
   } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    // The parser's own message quotes the lines around the fault, which may hold a secret.
-    const line = error.mark ? ` line ${error.mark.line + 1}:` : '';
-    throw new StartError(`${file}:${line} ${error.reason}. Correct the YAML or JSON there.`);
+    throw yamlFault(file, text, error);
   }
 }
 

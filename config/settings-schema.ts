@@ -63,9 +63,11 @@ const flag = z.boolean('must be true or false');
 const list = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
   z.array(item, required('a list, such as [a, b]'));
 const mapping = z.record(z.string(), z.unknown(), 'must be a mapping');
-const wholeNumber = (min: number, max: number): z.ZodInt => {
+const wholeNumber = (min: number, max: number): z.ZodType<number> => {
   const message = `must be a whole number from ${min} to ${max}`;
-  return z.int(message).min(min, message).max(max, message);
+  const unquoted = (input: unknown): unknown =>
+    typeof input === 'string' && /^\d+$/.test(input) ? +input : input;
+  return z.preprocess(unquoted, z.int(message).min(min, message).max(max, message));
 };
 const httpUrl = text.refine(
   (value) => /^https?:\/\/[^@/]+(\/|\?|$)/i.test(value) && URL.canParse(value),

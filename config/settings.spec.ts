@@ -60,6 +60,9 @@ const aliasBomb = Array.from(
 test.each([
   ['hosts: [', /^FILE: line \d+: .* Correct the YAML/],
   ['hosts:\n\t- name: hunter2', /^FILE: line 2: /],
+  ['```yaml\nlimits: {}\n```', /^FILE: line 1 starts with a Markdown code fence/],
+  ['// Ours\n{\n  "limits": {}\n}', /^FILE: line 1 is a comment/],
+  ['hosts:\n  - name:\u00a0hunter2\n    openapi: a.yaml', /^FILE: line 2 has a no-break space/],
   ['- a', /^FILE: the top level must be a mapping/],
   ['limits: {}\nlimits: {}', /^FILE: line 2: duplicated/],
   ['host: []', /^FILE: .*key "host".*hosts/],
@@ -94,6 +97,10 @@ test.each([
   [{ TRACKER_TOKEN: 'hunter2\nx: y' }, /TRACKER_TOKEN, whose value cannot go in a header/],
 ])('the environment %j is refused by name', (env, message) => {
   expect(messageFor(SAMPLE, env)).toMatch(message);
+});
+
+test('a limit may be in quotes', () => {
+  expect(settingsOf('limits: { receiptsPerRun: "64" }').limits.receiptsPerRun).toBe(64);
 });
 
 test('the secret key may be hex or base64', () => {

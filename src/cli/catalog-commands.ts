@@ -12,7 +12,7 @@ import {
 import { Problem, stringifyJson } from '../platform/index.js';
 import { checkReport, evalReport, rankingReport } from './catalog-reports.js';
 import { addHostOptions, type HostOptions, loadHosts } from './host-options.js';
-import { print } from './terminal.js';
+import { counted, print } from './terminal.js';
 
 interface CatalogOptions extends HostOptions {
   host?: string;
@@ -60,6 +60,7 @@ async function search(
   options: CatalogOptions & { limit?: number; schemaPath?: string },
 ): Promise<void> {
   const { catalogs, limits } = await loadCatalogs(options);
+  mentionFaults(catalogs);
   const { limit, json, schemaPath } = options;
   const query = words.join(' ');
   if (!json && schemaPath === undefined) {
@@ -75,6 +76,7 @@ async function search(
 async function evaluate(options: CatalogOptions & { queries: string }): Promise<void> {
   const queries = await readQuerySet(options.queries);
   const { catalogs } = await loadCatalogs(options);
+  mentionFaults(catalogs);
   for (const id of new Set(queries.flatMap(({ expected }) => expected))) {
     if (!findOperations(catalogs, id).operations.some((operation) => operation.id === id)) {
       console.error(`warning: ${options.queries} expects ${JSON.stringify(id)}, which search does not list.`);
@@ -98,6 +100,12 @@ async function loadCatalogs(options: CatalogOptions): Promise<{ catalogs: HostCa
   const catalogs: HostCatalog[] = [];
   for (const host of chosen) catalogs.push(await loadHostCatalog(host, limits, source));
   return { catalogs, limits };
+}
+
+/** An operation that did not load would otherwise look like a miss of the search. */
+function mentionFaults(catalogs: HostCatalog[]): void {
+  const count = catalogs.reduce((sum, { warnings, errors }) => sum + warnings.length + errors.length, 0);
+  if (count > 0) console.error(`warning: "hatchway catalog check" lists ${counted(count, 'fault')}.`);
 }
 
 function positiveInteger(text: string): number {

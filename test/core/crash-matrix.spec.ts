@@ -56,7 +56,7 @@ test('a write that fails at any step is sent at most once, and no answer about i
   });
 
   expect(steps.slice(0, 4)).toEqual([
-    expect.stringMatching(/^SELECT run.status/),
+    expect.stringMatching(/^SELECT asked.place/),
     expect.stringMatching(/^WITH counted/),
     'HttpClient.send',
     expect.stringMatching(/^WITH settled/),

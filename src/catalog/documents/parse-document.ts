@@ -1,5 +1,5 @@
-import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
-import { StartError } from '../../../config/index.js';
+import { CORE_SCHEMA, loadAll, Type } from 'js-yaml';
+import { StartError, yamlFault } from '../../../config/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { tooLarge } from './read-text.js';
 
@@ -72,10 +72,7 @@ function parseYaml(text: string, name: string): unknown {
   try {
     documents = loadAll(text, null, YAML_OPTIONS).filter((document) => document !== null);
   } catch (error) {
-    const { reason = 'cannot be parsed', mark } = error instanceof YAMLException ? error : {};
-    throw new StartError(
-      `${name}:${mark ? ` line ${mark.line + 1}:` : ''} ${reason}. Correct the YAML or JSON there.`,
-    );
+    throw yamlFault(name, text, error);
   }
   if (documents.length > 1) throw new StartError(`${name}: holds several YAML documents. Keep one.`);
   return documents[0];
