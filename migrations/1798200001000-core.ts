@@ -98,11 +98,12 @@ export class Core1798200001000 implements MigrationInterface {
         resolved_at timestamptz,
         created_at timestamptz NOT NULL DEFAULT now(),
         CONSTRAINT runner_receipts_by_call PRIMARY KEY (run_id, call_id),
-        CHECK ((outcome IS NULL OR outcome = 'unknown') = (unknown_at IS NOT NULL)),
+        CHECK (unknown_at IS NOT NULL OR coalesce(outcome, 'unknown') <> 'unknown'),
         CHECK (NOT blocks_twins OR (write_digest IS NOT NULL AND unknown_at IS NOT NULL))
       );
       COMMENT ON COLUMN runner_receipts.unknown_at IS
-        'When the outcome became unknown. For a pending receipt this is its lease, kept in the future by its sender.';
+        'When the outcome became unknown. For a pending receipt this is its lease, kept in the future by its sender. '
+        'A success that is recorded after the lease has lapsed keeps it.';
       CREATE UNIQUE INDEX runner_receipts_one_open_write ON runner_receipts (company_id, task_id, write_digest)
         WHERE blocks_twins;
       CREATE INDEX runner_receipts_unsettled ON runner_receipts (seq) WHERE unknown_at IS NOT NULL;

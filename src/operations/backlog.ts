@@ -7,7 +7,8 @@ import { Database } from '../platform/index.js';
 const PATIENCE_MS = 2000;
 
 const COUNTS = `
-  SELECT (SELECT count(*) FROM runner_receipts WHERE unknown_at <= now() AND resolved_at IS NULL) AS writes,
+  SELECT (SELECT count(*) FROM runner_receipts
+          WHERE unknown_at <= now() AND resolved_at IS NULL AND outcome IS DISTINCT FROM 'completed') AS writes,
          (SELECT coalesce(sum(byte_size), 0)::bigint FROM runner_api_response_reservations
           WHERE asset_id IS NULL AND NOT coalesce(lease_until > now(), false)) AS bytes`;
 

@@ -13,6 +13,7 @@ export class ReceiptRecord {
   @Column('text') host!: string | null;
   @Column('text', { name: 'api_operation_id' }) apiOperationId!: string;
   @Column('bytea', { name: 'sealed_target' }) sealedTarget!: Buffer;
+  @Column('text') outcome!: string | null;
   @Column('integer') status!: number | null;
   @Column('timestamptz', { name: 'unknown_at' }) unknownAt!: Date | null;
   @Column('timestamptz', { name: 'resolved_at' }) resolvedAt!: Date | null;

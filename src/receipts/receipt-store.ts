@@ -41,10 +41,13 @@ const RESERVE = prepared(`
   SELECT *, $6, $7, $8, $9, $10, $11, $12, $13, $14::text, $14 IS NOT NULL, ${leaseEnd('$15')}, $16 FROM counted
   RETURNING call_id`);
 
+// Once the lease has lapsed, the agent may have been told "unknown". A success that comes later must still block its blind retry.
+const IS_LATE_SUCCESS = `($4 = 'completed' AND unknown_at <= now())`;
 const RECORD = prepared(`
   WITH settled AS (
     UPDATE runner_receipts SET outcome = $4::text, status = $5, sealed_result = $6,
-      unknown_at = CASE WHEN $4 = 'unknown' THEN now() END, blocks_twins = blocks_twins AND $4 = 'unknown'
+      unknown_at = CASE WHEN $4 = 'unknown' THEN now() WHEN ${IS_LATE_SUCCESS} THEN unknown_at END,
+      blocks_twins = blocks_twins AND ($4 = 'unknown' OR ${IS_LATE_SUCCESS})
     WHERE (run_id, call_id, sender) = ($1, $2, $3) AND sealed_result IS NULL
     RETURNING ${AUDITED}, outcome
   ) ${AUDIT_SETTLED}`);

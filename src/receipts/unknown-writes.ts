@@ -37,8 +37,17 @@ export class UnknownWrites {
   list(query: UnknownWritesQuery): Promise<Page<JsonObject>> {
     const { companyId, taskId, runId, host, resolved = false } = query;
     const unknownAt = Raw((column) => `${column} <= now()`);
+    const outcome = Raw((column) => `${column} IS DISTINCT FROM 'completed'`);
     return listPage(this.database.manager.getRepository(ReceiptRecord), query, {
-      where: { companyId, taskId, runId, host, unknownAt, resolvedAt: resolved ? Not(IsNull()) : IsNull() },
+      where: {
+        companyId,
+        taskId,
+        runId,
+        host,
+        unknownAt,
+        outcome,
+        resolvedAt: resolved ? Not(IsNull()) : IsNull(),
+      },
       view: (receipt) => this.view(receipt),
     });
   }
@@ -52,7 +61,7 @@ export class UnknownWrites {
     );
   }
 
-  /** An admin has looked. The outcome stays `unknown`, and the call id stays used. */
+  /** An admin has looked. The outcome stays as it is, and the call id stays used. */
   resolve(runId: string, callId: string): Promise<JsonObject> {
     return this.database.transaction(async (transaction) => {
       const changed = await transaction.query(
@@ -78,6 +87,10 @@ export class UnknownWrites {
 
   private view(receipt: ReceiptRecord): JsonObject {
     const { seq: _seq, sealedTarget, ...shown } = receipt;
-    return { ...shown, outcome: 'unknown', target: this.sealer.openTarget(receipt, sealedTarget) };
+    return {
+      ...shown,
+      outcome: receipt.outcome ?? 'unknown',
+      target: this.sealer.openTarget(receipt, sealedTarget),
+    };
   }
 }

@@ -114,7 +114,15 @@ describe('two processes on one database', () => {
       answers.release();
       expect((await original).body.result.outcome).toBe('completed');
       expect((await twin()).body).toMatchObject({ replayed: true, result: { outcome: 'completed' } });
+      expect(
+        (await second.admin('GET', `/admin/v1/unknown-writes?runId=${runner.runId}`)).body.items,
+      ).toEqual([]);
+
+      // A model that saw only "unknown" still has to look before it tries again.
+      expect(refusal(await runner.call('call_api', create()))).toBe('409 inspection_required');
       expect(host.requests).toHaveLength(1);
+      await runner.result('call_api', LIST);
+      expect((await runner.result('call_api', create())).outcome).toBe('completed');
     } finally {
       await paused.kill();
     }

@@ -54,7 +54,9 @@ export class Agent {
   private async write(dice: Dice, id: string) {
     const note = { id, fate: dice.weighted(FATES) };
     for (let sends = 0; sends < MAX_SENDS; sends++) {
-      const { outcome } = await this.send(note, dice.chance(10) ? 2 : 1);
+      const sending = this.send(note, dice.chance(10) ? 2 : 1);
+      // During an outage, an earlier attempt's receipt may not have been settled yet.
+      const { outcome } = await (sends === 0 ? sending : sending.catch(asUnknownIfBlocked));
       if (outcome === 'not_sent') continue;
       if (outcome !== 'unknown') return;
       await delay(dice.between(0, LONGEST_THOUGHT_MS));
@@ -79,15 +81,13 @@ export class Agent {
     return result;
   }
 
+  /** It may be sent only if the earlier attempt has since proved to have had no effect. */
   private async retryBlindly(note: Attempt['note']) {
-    try {
-      await this.send(note);
-    } catch (error) {
-      if ((error as HatchwayError).code !== 'inspection_required') throw error;
-      return this.world.findings.count('blind retries refused');
-    }
-    const told = this.attempts.filter((attempt) => attempt.note === note).map(({ result }) => result.error);
-    this.world.findings.check('No write is duplicated', false, 'A blind retry was sent', { ...note, told });
+    const { host, findings } = this.world;
+    const hadEffect = host.isApplied(note.id);
+    const result = await this.send(note).catch(asUnknownIfBlocked);
+    if (result.isBlocked) findings.count('blind retries refused');
+    else findings.check('No write is duplicated', !hadEffect, 'A blind retry was sent', { note, result });
   }
 
   private async exists(id: string): Promise<boolean> {
@@ -190,4 +190,9 @@ export class Agent {
   private expect(holds: unknown, what: string, evidence: unknown) {
     this.world.findings.check('Every answer is true', holds, what, evidence);
   }
+}
+
+function asUnknownIfBlocked(error: HatchwayError): Result {
+  if (!['inspection_required', 'call_in_progress'].includes(error.code)) throw error;
+  return { outcome: 'unknown', isBlocked: true };
 }
