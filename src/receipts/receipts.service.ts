@@ -13,6 +13,9 @@ interface Obstacles {
   receiptCount: number;
 }
 
+// The rest of the lease must last until its first renewal.
+const LEASE_SHARE_TO_SEND_IN = 2 / 3;
+
 /** The two commits around an effect: its receipt before, its result after. */
 @Injectable()
 export class Receipts {
@@ -31,12 +34,18 @@ export class Receipts {
   /** Throws a 409 for what stands in the way. Gives nothing if the run has changed: judge it anew and try again. */
   async reserve(receipt: NewReceipt): Promise<Reservation | undefined> {
     const reservation = { runId: receipt.run.runId, callId: receipt.callId, sender: randomUUID() };
+    const askedAt = performance.now();
     const isReserved = await this.store.reserve(reservation, receipt).catch((error: unknown) => {
       // It may have been committed all the same, and nothing will be sent for it.
       this.leases.settleLater(() => this.store.release(reservation));
       throw error;
     });
     if (!isReserved) return this.refuseIfBlocked(receipt);
+    // By now a twin may have been told "unknown", and its agent may have looked and found nothing.
+    if (performance.now() - askedAt > this.settings.limits.leaseMs * LEASE_SHARE_TO_SEND_IN) {
+      await this.release(reservation);
+      throw tooSlow();
+    }
     this.leases.hold(reservation);
     return reservation;
   }
@@ -78,6 +87,14 @@ export class Receipts {
     }
     return undefined;
   }
+}
+
+function tooSlow(): Problem {
+  return new Problem(
+    503,
+    'database_unavailable',
+    'The receipt took too long to commit. Repeat the call with the same call id.',
+  );
 }
 
 function twinInProgress(): Problem {

@@ -100,7 +100,7 @@ describe('two processes on one database', () => {
   });
 
   test("a paused process's lapsed lease reads as unknown, until its real result replaces that", async () => {
-    const paused = await spawn({ leaseMs: 600 });
+    const paused = await spawn({ leaseMs: 1500 });
     try {
       const runner = await paused.admit();
       const answers = holdAnswers(host);

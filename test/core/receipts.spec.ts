@@ -232,6 +232,21 @@ test('a write that outlasts its lease stays pending, because its process renews 
   }
 });
 
+test('a write whose receipt took most of its lease to commit is not sent', async () => {
+  const { host } = service;
+  const brisk = await startHatchway({ hosts: [host.settings], limits: { leaseMs: 300 } });
+  try {
+    const runner = await brisk.admit();
+    await brisk.sql(`
+      CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.3); RETURN NEW; END';
+      CREATE TRIGGER linger BEFORE INSERT ON runner_receipts FOR EACH ROW EXECUTE FUNCTION linger()`);
+    expect(refusal(await runner.call('call_api', create()))).toBe('503 database_unavailable');
+    expect([host.requests, await brisk.sql('SELECT FROM runner_receipts')]).toEqual([[], []]);
+  } finally {
+    await brisk.close();
+  }
+});
+
 test('the 512th write of a run is sent and the 513th is not, while reads and replays go on', async () => {
   const runner = await service.hatchway.admit();
   const write = (number: number) => runner.call('call_api', create({ number }), `write-${number}`);

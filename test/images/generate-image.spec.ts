@@ -361,8 +361,8 @@ describe('a monthly budget', () => {
 
   test('keeps its turn for longer than a lease, and a call that waits too long is told to come back', async () => {
     await setBudget(10);
-    peer.settings.limits.downloadMs = 1000;
-    studio.hatchway.settings.limits.leaseMs = 600;
+    peer.settings.limits.downloadMs = 2500;
+    studio.hatchway.settings.limits.leaseMs = 1500;
     let waiter;
     whileGenerating(async () => {
       if (sent().length === 1) waiter = await artist.runner.at(peer).call(TOOL, { prompt: 'Another' });

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { Receipts } from '../../src/receipts/index.js';
 import { TransportError } from '../../src/hosts/index.js';
 import { Connections } from '../../src/image-gen/connections/connections.service.js';
 import { OpenAiTransport } from '../../src/image-gen/index.js';
@@ -17,7 +18,9 @@ let sent: jest.SpyInstance;
 
 beforeAll(async () => {
   studio = await startStudio({ limits: { leaseMs: ENDLESS_LEASE_MS, stallMs: 10 } });
-  const { app } = studio.hatchway;
+  const { app, settings } = studio.hatchway;
+  // The tests shorten the lease to hurry the ledger's retries. No receipt could be committed within it.
+  Reflect.set(app.get(Receipts), 'settings', { limits: { ...settings.limits } });
   sent = jest.spyOn(app.get(OpenAiTransport), 'send');
   faults = watchInstalls(studio.hatchway)
     .watch(app.get(Connections), ['find'], () => new Problem(503, 'unavailable', 'Injected outage.'))
@@ -106,7 +109,7 @@ test('kill -9 after payment: no retry pays again, the cost stands, and the key h
   const { runner, root, costs } = await studio.admitArtist();
   await changeAgent(hatchway, runner, { monthlyBudgetUsd: 1 });
   const { databaseUrl, dataDir } = hatchway;
-  const options = { databaseUrl, dataDir, workspaces: { localRoots: [roots] }, limits: { leaseMs: 600 } };
+  const options = { databaseUrl, dataDir, workspaces: { localRoots: [roots] }, limits: { leaseMs: 2000 } };
   const child = startProcess([built('test/images/serve.ts'), openAi.url, JSON.stringify(options)], {
     env: { HATCHWAY_LOG_LEVEL: 'debug' },
   });

@@ -61,6 +61,7 @@ export class Agent {
       if (outcome !== 'unknown') return;
       await delay(dice.between(0, LONGEST_THOUGHT_MS));
       await this.retryBlindly(note);
+      await this.world.host.caughtUp();
       if (await this.exists(id)) return;
       this.world.findings.count('writes sent again after a read showed no effect');
     }

@@ -1,4 +1,5 @@
-import type { ServerResponse } from 'node:http';
+import { once } from 'node:events';
+import { get, type ServerResponse } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { startHost } from '../support/index.js';
 
@@ -52,8 +53,15 @@ export async function startSoakHost() {
     },
   );
 
+  /** A request can wait to be accepted long after its sender gave up, and a read would overtake it. */
+  const caughtUp = () =>
+    once(
+      get(`${host.url}/notes/none`, { agent: false }, (reply) => reply.resume()),
+      'close',
+    );
+
   const settings = { ...host.settings, idempotencyHeader: 'Idempotency-Key' };
-  return { settings, arrivals, isApplied, close: host.close };
+  return { settings, arrivals, isApplied, caughtUp, close: host.close };
 }
 
 async function answer(response: ServerResponse, fate: Fate, body: string) {
