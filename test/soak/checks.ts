@@ -154,6 +154,7 @@ export function checkCoverage(findings: Findings) {
     'replays',
     'capture: completed',
     'capture: read_failed, api_response_company_storage_limit',
+    'snapshots deleted under load',
     'pages and queries of artifacts',
   ]) {
     findings.check('The faults were felt', findings.countOf(event) > 0, `Never seen: ${event}`);

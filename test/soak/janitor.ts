@@ -36,14 +36,14 @@ export class Janitor {
       if (status === 200) this.findings.count('reservations reconciled under load');
     }
     const snapshots = await this.list('assets', companyId);
-    for (const { id } of snapshots.slice(snapshots.length / 3)) {
+    for (const { assetId: id } of snapshots.slice(snapshots.length / 3)) {
       this.deleted.add(id);
       const { status } = await this.admin('DELETE', `/admin/v1/assets/${id}`);
       if (status === 204) this.findings.count('snapshots deleted under load');
     }
   }
 
-  private async list(what: string, companyId: string): Promise<{ id: string }[]> {
+  private async list(what: string, companyId: string): Promise<{ id: string; assetId: string }[]> {
     return (await this.admin('GET', `/admin/v1/${what}?companyId=${companyId}`)).body.items;
   }
 }
