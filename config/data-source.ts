@@ -19,6 +19,7 @@ export function dataSourceOptions(url: string): DataSourceOptions {
     installExtensions: false,
     poolSize: 10,
     connectTimeoutMS: 10_000,
-    extra: { types, keepAlive: true, query_timeout: 30_000 },
+    // A new connection must plan every statement again, so idle ones outlast a model's pauses.
+    extra: { types, keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: 30_000 },
   };
 }

@@ -3,6 +3,7 @@ export { Clock } from './clock.js';
 export { Keyring } from './crypto/keyring.js';
 export { type SealContext, Sealer } from './crypto/sealer.js';
 export { BatchedLookup } from './database/batched-lookup.js';
+export { Batcher } from './database/batcher.js';
 export { DatabaseServer } from './database/database-server.js';
 export { Database, prepared, type Queryable, type Statement } from './database/database.js';
 export { DatabaseModule } from './database/database.module.js';

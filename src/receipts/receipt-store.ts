@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
-import { Database, type JsonObject, prepared } from '../platform/index.js';
+import { Batcher, Database, type JsonObject, prepared } from '../platform/index.js';
 import type { Run } from '../runs/index.js';
 import { ReceiptSealer } from './receipt-sealer.js';
 import type { Effect, Reservation } from './receipt.js';
@@ -43,14 +43,33 @@ const RESERVE = prepared(`
 
 // Once the lease has lapsed, the agent may have been told "unknown". A success that comes later must still block its blind retry.
 const IS_LATE_SUCCESS = `($4 = 'completed' AND unknown_at <= now())`;
-const RECORD = prepared(`
-  WITH settled AS (
-    UPDATE runner_receipts SET outcome = $4::text, status = $5, sealed_result = $6,
-      unknown_at = CASE WHEN $4 = 'unknown' THEN now() WHEN ${IS_LATE_SUCCESS} THEN unknown_at END,
-      blocks_twins = blocks_twins AND ($4 = 'unknown' OR ${IS_LATE_SUCCESS})
-    WHERE (run_id, call_id, sender) = ($1, $2, $3) AND sealed_result IS NULL
-    RETURNING ${AUDITED}, outcome
-  ) ${AUDIT_SETTLED}`);
+const RECORD_ONE = `
+  UPDATE runner_receipts SET outcome = $4::text, status = $5, sealed_result = $6,
+    unknown_at = CASE WHEN $4 = 'unknown' THEN now() WHEN ${IS_LATE_SUCCESS} THEN unknown_at END,
+    blocks_twins = blocks_twins AND ($4 = 'unknown' OR ${IS_LATE_SUCCESS})
+  WHERE (run_id, call_id, sender) = ($1, $2, $3) AND sealed_result IS NULL
+  RETURNING ${AUDITED}, outcome`;
+
+type Recording = [
+  runId: string,
+  callId: string,
+  sender: string,
+  outcome: string,
+  status: unknown,
+  sealed: Buffer,
+];
+
+const MAX_RECORDINGS = 8;
+
+/** By the number of results, less one. Each has its own UPDATE: a join planned on a young table would go on scanning it. */
+const RECORD = Array.from({ length: MAX_RECORDINGS }, (_, last) => {
+  const places = [...Array(last + 1).keys()];
+  const updates = places.map(
+    (at) => `one${at} AS (${RECORD_ONE.replace(/(?<=\$)\d/g, (number) => String(6 * at + Number(number)))})`,
+  );
+  const all = places.map((at) => `TABLE one${at}`).join(' UNION ALL ');
+  return prepared(`WITH ${updates.join(', ')}, settled AS (${all}) ${AUDIT_SETTLED}`);
+});
 
 const RELEASE = `
   WITH settled AS (
@@ -60,10 +79,14 @@ const RELEASE = `
   ) ${AUDIT_SETTLED}`;
 
 // A lease that has lapsed stays lapsed: a twin may already have been told "unknown".
+// It never waits for a row, so it cannot deadlock with results that are recorded together.
 const RENEW = `
   UPDATE runner_receipts SET unknown_at = ${leaseEnd('$4')}
-  WHERE (run_id, call_id, sender) IN (SELECT * FROM unnest($1::text[], $2::text[], $3::uuid[]))
-    AND outcome IS NULL AND unknown_at > now()`;
+  WHERE (run_id, call_id) IN (
+    SELECT run_id, call_id FROM runner_receipts
+    WHERE (run_id, call_id, sender) IN (SELECT * FROM unnest($1::text[], $2::text[], $3::uuid[]))
+      AND outcome IS NULL AND unknown_at > now()
+    FOR UPDATE SKIP LOCKED)`;
 
 const CLOSE_LAPSED = `
   WITH settled AS (
@@ -76,6 +99,10 @@ const CLOSE_LAPSED = `
 /** Each change of a receipt's state, as one statement and so one commit. All but `reserve` can be repeated. */
 @Injectable()
 export class ReceiptStore {
+  private readonly recordings = new Batcher(MAX_RECORDINGS, async (batch: Recording[]) => {
+    await this.database.query(RECORD[batch.length - 1]!, batch.flat());
+  });
+
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
@@ -106,11 +133,12 @@ export class ReceiptStore {
     }
   }
 
+  /** Results that arrive together share one commit. */
   async record(reservation: Reservation, result: JsonObject): Promise<void> {
     const { runId, callId, sender } = reservation;
     const status = Number.isInteger(result.status) ? result.status : null;
     const sealed = this.sealer.sealResult(reservation, result);
-    await this.database.query(RECORD, [runId, callId, sender, outcomeOf(result), status, sealed]);
+    await this.recordings.add([runId, callId, sender, outcomeOf(result), status, sealed]);
   }
 
   async release({ runId, callId, sender }: Reservation): Promise<void> {

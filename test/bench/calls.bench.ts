@@ -2,7 +2,7 @@ import { built, type HatchwayProcess, spawnHatchway, startHost, startProcess } f
 import { CONNECTIONS, type Load, rateOf, read, write } from './calls/load.js';
 import { type Figure, median } from './figure.js';
 
-const ROUNDS = 7;
+const ROUNDS = 9;
 const HISTORY_ROWS = 1_000_000;
 
 export default async function calls(): Promise<Figure[]> {

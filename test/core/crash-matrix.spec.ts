@@ -59,7 +59,7 @@ test('a write that fails at any step is sent at most once, and no answer about i
     expect.stringMatching(/^SELECT asked.place/),
     expect.stringMatching(/^WITH counted/),
     'HttpClient.send',
-    expect.stringMatching(/^WITH settled/),
+    expect.stringMatching(/^WITH one0/),
   ]);
   expect(outcomes).toEqual(new Set(['completed', 'unknown']));
 });

@@ -247,6 +247,32 @@ test('a write whose receipt took most of its lease to commit is not sent', async
   }
 });
 
+test('results that arrive together each reach their own receipt, with one audit record', async () => {
+  const { hatchway, host } = service;
+  const runner = await hatchway.admit();
+  const ids = Array.from({ length: 30 }, (_, at) => `id-${at}`);
+  const held: (() => void)[] = [];
+  host.handler = ({ body }, response) => {
+    held.push(() =>
+      response.writeHead(body.includes('7') ? 500 : 201, { 'content-type': 'application/json' }).end(body),
+    );
+    if (held.length === ids.length) for (const answer of held) answer();
+  };
+  const sendAll = () => Promise.all(ids.map((id) => runner.result('call_api', create({ id }), id)));
+
+  const first = await sendAll();
+  expect(first.map(({ data, outcome }) => [data.id, outcome])).toEqual(
+    ids.map((id) => [id, id.includes('7') ? 'unknown' : 'completed']),
+  );
+  expect(await sendAll()).toEqual(first);
+  const [audit] = await hatchway.sql(
+    `SELECT count(*)::int AS records, count(DISTINCT created_at)::int AS commits FROM runner_audit WHERE run_id = $1 AND action = 'runner.api_called'`,
+    [runner.runId],
+  );
+  expect([audit.records, host.requests.length]).toEqual([30, 30]);
+  expect(audit.commits).toBeLessThan(30);
+});
+
 test('the 512th write of a run is sent and the 513th is not, while reads and replays go on', async () => {
   const runner = await service.hatchway.admit();
   const write = (number: number) => runner.call('call_api', create({ number }), `write-${number}`);

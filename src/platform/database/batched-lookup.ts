@@ -1,18 +1,14 @@
+import { Batcher } from './batcher.js';
 import { type Database, prepared, type Statement } from './database.js';
 
-interface Asker<Row> {
-  values: (string | undefined)[];
-  resolve(row: Row | undefined): void;
-  reject(error: unknown): void;
-}
+type Values = (string | undefined)[];
 
-/**
- * A query for one row, which all who ask in the same turn of the event loop send together. Nothing is cached, and
- * nobody joins a query that has left, so each answer is as fresh as one asked for alone.
- */
+const MAX_LOOKUPS = 100;
+
+/** A query for one row, which simultaneous callers send together. Nothing is cached. */
 export class BatchedLookup<Row> {
   private readonly statement: Statement;
-  private readonly waiting: Asker<Row>[] = [];
+  private readonly batcher = new Batcher(MAX_LOOKUPS, (asked: Values[]) => this.findAll(asked));
 
   /** `sql` takes text parameters, as `$1`, `$2` and so on. */
   constructor(
@@ -23,27 +19,19 @@ export class BatchedLookup<Row> {
       /\$(\d+)/g,
       (_parameter, number: string) => `(asked.given ->> ${+number - 1})`,
     );
-    // With JSON, unlike arrays, the planner cannot see a batch's size and so keeps one plan. LIMIT keeps that a loop of index lookups.
+    // JSON, unlike an array, hides the batch's size, so the planner keeps one plan. LIMIT makes that a loop of index lookups.
     this.statement = prepared(`
       SELECT asked.place, found.*
       FROM jsonb_array_elements($1) WITH ORDINALITY AS asked (given, place), LATERAL (${forEach} LIMIT 1) found`);
   }
 
-  find(...values: (string | undefined)[]): Promise<Row | undefined> {
-    return new Promise((resolve, reject) => {
-      if (this.waiting.push({ values, resolve, reject }) === 1) setImmediate(() => void this.send());
-    });
+  find(...values: Values): Promise<Row | undefined> {
+    return this.batcher.add(values);
   }
 
-  private async send(): Promise<void> {
-    const askers = this.waiting.splice(0);
-    try {
-      const asked = JSON.stringify(askers.map(({ values }) => values));
-      const rows = await this.database.query<Row & { place: number }>(this.statement, [asked]);
-      const byPlace = new Map(rows.map((row) => [row.place, row]));
-      askers.forEach((asker, index) => asker.resolve(byPlace.get(index + 1)));
-    } catch (error) {
-      for (const asker of askers) asker.reject(error);
-    }
+  private async findAll(asked: Values[]): Promise<(Row | undefined)[]> {
+    const rows = await this.database.query<Row & { place: number }>(this.statement, [JSON.stringify(asked)]);
+    const byPlace = new Map(rows.map((row) => [row.place, row]));
+    return asked.map((_values, index) => byPlace.get(index + 1));
   }
 }

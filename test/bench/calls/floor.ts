@@ -8,7 +8,7 @@ import axios from 'axios';
 import pg from 'pg';
 
 const [baseURL, connectionString] = process.argv.slice(2);
-const pool = new pg.Pool({ connectionString, max: 10 });
+const pool = new pg.Pool({ connectionString, max: 10, idleTimeoutMillis: 300_000 });
 const client = axios.create({
   baseURL,
   httpAgent: new Agent({ keepAlive: true }),

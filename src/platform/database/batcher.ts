@@ -1,0 +1,38 @@
+interface Waiter<Item, Result> {
+  item: Item;
+  resolve(result: Result): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * Lets all who come in the same turn of the event loop share one round trip. Nobody joins work that has begun, so
+ * each result is as fresh as one asked for alone.
+ */
+export class Batcher<Item, Result = void> {
+  private readonly waiting: Waiter<Item, Result>[] = [];
+
+  /** `work` gives the items' results in their order, if they have any. Its failure is that of them all. */
+  constructor(
+    private readonly maxItems: number,
+    private readonly work: (items: Item[]) => Promise<Result[] | void>,
+  ) {}
+
+  add(item: Item): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      if (this.waiting.push({ item, resolve, reject }) === 1) setImmediate(() => this.flush());
+    });
+  }
+
+  private flush(): void {
+    while (this.waiting.length > 0) void this.run(this.waiting.splice(0, this.maxItems));
+  }
+
+  private async run(batch: Waiter<Item, Result>[]): Promise<void> {
+    try {
+      const results = await this.work(batch.map(({ item }) => item));
+      batch.forEach((waiter, index) => waiter.resolve(results?.[index] as Result));
+    } catch (error) {
+      for (const waiter of batch) waiter.reject(error);
+    }
+  }
+}
