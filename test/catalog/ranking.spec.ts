@@ -59,6 +59,7 @@ it.each([
   ['words run together', 'add invoice item', 'POST /invoiceitems'],
   ['a misspelt noun', 'list commnets', 'GET /tasks/{id}/comments'],
   ['a misspelt verb', 'delte task', 'DELETE /tasks/{id}'],
+  ['a verb that lacks its last letter', 'delet task', 'DELETE /tasks/{id}'],
   ['capitals', 'CREATE TASK', 'POST /tasks'],
   ['a quoted value', 'create a task "delete old comments"', 'POST /tasks'],
   ["the document's own id", 'lighthouse', 'GET /x1'],

@@ -80,6 +80,9 @@ it.each([
 it.each([
   ['GET /events', returning('text/event-stream'), 'server-sent events'],
   ['GET /attach', { responses: { 101: {} } }, 'WebSocket'],
+  ['GET /v1/watch/pods', returning('application/json;stream=watch'), 'streaming'],
+  ['GET /authorize', {}, 'OAuth'],
+  ['GET /oauth/github/callback', {}, 'OAuth'],
   ['POST /v1/mcp', {}, 'MCP'],
   ['GET /oauth/authorize', {}, 'OAuth'],
 ])('%s needs another client, unless a rule says otherwise', async (id, operation, client) => {

@@ -7,11 +7,13 @@ export const WRITING_MODES: readonly WorkMode[] = ['standard', 'skill_test'];
 
 const CREDENTIAL_FIELD =
   /^(token|secret|password|apikey|accesstoken|refreshtoken|clientsecret|webhooksecret|privatekey)$/;
-const SIGN_IN_PATH = /(^|\/)(log-?in|sign[-_]?in|oauth2?\/(v\d\/)?(authorize|token|access_token|callback))$/;
+const SIGN_IN_PATH =
+  /^authorize$|(^|\/)(log-?in|sign[-_]?in|oauth2?\/(v\d\/)?(authorize|token|access_token|([^/]+\/)?callback))$/;
 
 const CLIENTS = {
   webSocket: 'a WebSocket client, or another that can upgrade the connection',
   eventStream: 'a server-sent events client',
+  stream: 'a streaming client',
   mcp: 'an MCP client',
   signIn: 'a browser or an OAuth client, because it is part of signing in',
 };
@@ -39,13 +41,15 @@ export function clientFor(operation: Described): string {
   if (/\b(ws|websockets?|socket)\b/.test(path)) return CLIENTS.webSocket;
   if (/\bmcp\b/.test(path)) return CLIENTS.mcp;
   if (/\b(o?auth2?|login|sso|saml)\b/.test(path)) return CLIENTS.signIn;
-  return /\b(stream|events|sse)\b/.test(path) ? 'a streaming client' : 'a client made for its protocol';
+  return /\b(stream|events|sse)\b/.test(path) ? CLIENTS.stream : 'a client made for its protocol';
 }
 
 function inferClient({ method, path, docs, responseMediaTypes }: Described): string | undefined {
   const route = segmentsOf(path).join('/');
   const upgrades = docs.responses.some(({ status }) => status === '101');
   if (upgrades || (method === 'GET' && /(^|\/)(ws|websocket)$/.test(route))) return CLIENTS.webSocket;
+  if (route.includes('/watch/') && responseMediaTypes.some((type) => type.includes('stream=')))
+    return CLIENTS.stream;
   if (method === 'POST' && /(^|\/)mcp$/.test(route)) return CLIENTS.mcp;
   if (
     responseMediaTypes.length > 0 &&

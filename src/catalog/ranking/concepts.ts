@@ -32,6 +32,9 @@ export class ConceptFinder {
   /** Only a word that is known in no form counts as misspelt. */
   readonly respell: Respell = (word) => {
     const lemma = lemmaOf(word);
+    // A verb without its last "e" has the verb's stem, and so would pass for a form of it.
+    const isClipped = !intentOfVerb(word) && this.vocabulary.idOf(word) === undefined;
+    if (isClipped && word.length > 3 && intentOfVerb(`${word}e`)) return `${word}e`;
     const isKnown =
       STOP_WORDS.has(lemma) ||
       this.vocabulary.formsOf(lemma).length > 0 ||
