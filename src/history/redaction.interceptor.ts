@@ -25,7 +25,8 @@ export class RedactionInterceptor implements NestInterceptor {
   async intercept(context: ExecutionContext, next: CallHandler): Promise<Observable<unknown>> {
     const request = requestOf(context);
     const { runId } = claimsOf(request);
-    const projected = project(await readJsonBody(request, this.settings.limits.requestBytes), {
+    const submitted = await readJsonBody(request, this.settings.limits.requestBytes, { required: true });
+    const projected = project(submitted, {
       isTool: (name) => this.tools.find(name) !== undefined,
       digest: (text) => this.sealer.payloadDigest(runId, text),
     });

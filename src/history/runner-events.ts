@@ -56,11 +56,13 @@ export class RunnerEvents {
       );
     }
     const { eventId } = event;
+    // The admins' list adds these two, and an event may come back as it was listed.
+    const { recordedBy: _by, recordedAt: _at, ...content } = event;
     const key = this.sealer.eventKey(runId, eventId);
     return {
       eventId,
       key,
-      digest: this.sealer.contentDigest(runId, event),
+      digest: this.sealer.contentDigest(runId, content),
       sealed: this.sealer.seal(runId, key, event),
     };
   }

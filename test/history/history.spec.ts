@@ -157,11 +157,16 @@ describe("a runner's events", () => {
   it('accepts a repeat, whole or projected, also after the run has ended', async () => {
     const runner = await hatchway.admit();
     expect((await append(runner, { eventId: 'e1', call: WHOLE })).body).toEqual({ added: 1, repeated: 0 });
-    const [{ call: projected }] = await eventsOf(runner);
+    const [listed] = await eventsOf(runner);
     await hatchway.admin('POST', `/admin/v1/runs/${runner.runId}/stop`);
 
-    const again = await append(runner, { call: WHOLE, eventId: 'e1' }, { eventId: 'e1', call: projected });
-    expect(again.body).toEqual({ added: 0, repeated: 2 });
+    const again = await append(
+      runner,
+      { call: WHOLE, eventId: 'e1' },
+      { eventId: 'e1', call: listed.call },
+      listed,
+    );
+    expect(again.body).toEqual({ added: 0, repeated: 3 });
     expect(await append(runner, { eventId: 'e1', call: CHANGED })).toMatchObject(
       refusal(409, 'history_conflict', '"e1"'),
     );
@@ -247,6 +252,7 @@ describe('the checkpoint', () => {
     const [runner, other] = [await hatchway.admit(), await hatchway.admit()];
     await save(runner, { turn: 1 });
     await save(runner, [{ turn: 2 }]);
+    expect(await save(runner, undefined)).toMatchObject(refusal(400, 'invalid_arguments', 'no body'));
     expect((await load(runner)).body).toEqual([{ turn: 2 }]);
     expect(await load(other)).toMatchObject(refusal(404, 'checkpoint_not_found'));
   });

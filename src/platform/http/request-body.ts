@@ -45,9 +45,17 @@ export async function readBody(request: FastifyRequest, maxBytes: number): Promi
 }
 
 /** The body as JSON with its digits kept, whatever its declared type. An empty body is `{}`. It is read only once. */
-export function readJsonBody(request: FastifyRequest, maxBytes: number): Promise<unknown> {
+export function readJsonBody(
+  request: FastifyRequest,
+  maxBytes: number,
+  { required = false } = {},
+): Promise<unknown> {
   let parsed = parsedBodies.get(request);
-  if (!parsed) parsedBodies.set(request, (parsed = readBody(request, maxBytes).then(parseBody)));
+  if (!parsed)
+    parsedBodies.set(
+      request,
+      (parsed = readBody(request, maxBytes).then((body) => parseBody(body, required))),
+    );
   return parsed;
 }
 
@@ -56,7 +64,8 @@ export function replaceJsonBody(request: FastifyRequest, body: unknown): void {
   parsedBodies.set(request, Promise.resolve(body));
 }
 
-function parseBody(body: Buffer): unknown {
+function parseBody(body: Buffer, required: boolean): unknown {
+  if (required && body.length === 0) throw invalidArguments('The request has no body. Send JSON.');
   try {
     return body.length === 0 ? {} : parseJson(utf8.decode(body), MAX_NESTING + ENVELOPE_LEVELS);
   } catch (error) {
