@@ -16,14 +16,14 @@ export interface Tokenizer {
  * Strings come in chunks, so that one huge value takes no more memory than many small ones, and
  * numbers come as their digits. JSON Lines read as one array.
  */
-export function tokenizer(format: string): Tokenizer {
+export function tokenizer(format: string, maxDepth = MAX_DEPTH): Tokenizer {
   const isLines = format === 'json-lines';
   const parse = jsonParser({
     packStrings: false,
     streamKeys: false,
     streamNumbers: false,
     jsonStreaming: isLines,
-    maxDepth: MAX_DEPTH,
+    maxDepth,
     maxPackedLength: MIB,
   });
   let opening: Token | undefined = isLines ? { name: 'startArray' } : undefined;
@@ -38,6 +38,18 @@ export function tokenizer(format: string): Tokenizer {
     write: tokensOf,
     end: () => (isLines ? [...tokensOf(none), { name: 'endArray' }] : tokensOf(none)),
   };
+}
+
+/** Whether `text` is JSON, or the start of some if it is not whole. */
+export function parsesSoFar(text: string, isWhole: boolean): boolean {
+  const tokens = tokenizer('json', text.length);
+  try {
+    tokens.write(text);
+    if (isWhole) tokens.end();
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** How a token changes the nesting, where a string counts as a level of its own. */

@@ -6,7 +6,8 @@ import { AssetReader } from './asset-reader.js';
 import { BodyError, type BodyResult, type Failure, tooLarge } from './body-result.js';
 import { IncomingBody } from './incoming-body.js';
 import { inlineText, marginOf, maskBytes, textStart } from './inline.js';
-import { looksLikeText, mediaTypeOf } from './media-type.js';
+import { parsesSoFar } from './json-tokens.js';
+import { decode, looksLikeText, mediaTypeOf } from './media-type.js';
 import type { Reading, ReadOptions } from './read-options.js';
 import { describeAsset } from './reference.js';
 import { recheck, RunRefused } from './recheck.js';
@@ -19,6 +20,10 @@ const PARTIAL: Failure = {
   error: 'api_response_partial',
   guidance:
     'The host sent only part of the resource (206), which is never stored. Ask for all of it, or for less.',
+};
+const BROKEN_JSON: Failure = {
+  error: 'invalid_json_response',
+  guidance: 'The body is declared as JSON but does not parse; the artifact holds it as it came.',
 };
 
 /** A host's response in; inline data or a snapshot out. */
@@ -74,7 +79,11 @@ export class ResponseReader {
     const refusal = window && unpageable(media);
     if (refusal) return { fields: {}, failure: refusal };
     const { asset, head } = await this.snapshots.capture(reading);
-    return window ? this.assets.page(asset, window) : { fields: describeAsset(asset, head, inlineBytes) };
+    if (window) return this.assets.page(asset, window);
+    // Parsing all of it would take many times as long as storing it.
+    const isBroken =
+      media.format === 'json' && !save && !parsesSoFar(decode(head, media), head.length === asset.byteSize);
+    return { fields: describeAsset(asset, head, inlineBytes), failure: isBroken ? BROKEN_JSON : undefined };
   }
 
   private async readSensitive(reading: Reading): Promise<BodyResult> {
@@ -95,8 +104,12 @@ export class ResponseReader {
   private async readStart(reading: Reading): Promise<BodyResult> {
     const { body, media, mask, declaredBytes } = reading;
     const { inlineBytes } = this.limits;
-    await body.endsWithin(inlineBytes + marginOf(mask));
+    const isCutOff = await breaksOff(body.endsWithin(inlineBytes + marginOf(mask)));
     const isShown = body.byteSize > 0 && isText(reading);
+    if (isCutOff)
+      return {
+        fields: { data: isShown ? textStart(body, media, inlineBytes, mask) : null, truncated: true },
+      };
     if (body.byteSize <= inlineBytes) {
       // An error page that is mislabelled as JSON still says what went wrong, so it is no failure of its own.
       const data = isShown ? inlineText(body.bytes, media, mask).fields.data : null;
@@ -109,12 +122,8 @@ export class ResponseReader {
   /** Gives nothing for a body that breaks off or never ends, whose start is still worth showing. */
   private async measure({ body, call }: Reading): Promise<number | undefined> {
     body.watch(() => recheck(call));
-    try {
-      return (await body.discardUpTo(this.limits.captureBytes)) ? body.byteSize : undefined;
-    } catch (error) {
-      if (error instanceof TransportError) return undefined;
-      throw error;
-    }
+    await breaksOff(body.discardUpTo(this.limits.captureBytes));
+    return body.isWhole ? body.byteSize : undefined;
   }
 
   private inline({ body, media, mask, window }: Reading): BodyResult | Promise<BodyResult> {
@@ -138,6 +147,16 @@ export class ResponseReader {
       error: 'api_response_storage_failed',
       guidance: 'Hatchway could not store the response. Narrow or page the query so that it fits inline.',
     };
+  }
+}
+
+async function breaksOff(reading: Promise<unknown>): Promise<boolean> {
+  try {
+    await reading;
+    return false;
+  } catch (error) {
+    if (error instanceof TransportError) return true;
+    throw error;
   }
 }
 

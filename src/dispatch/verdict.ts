@@ -36,7 +36,7 @@ export function judgeResponse(status: number, failure: BodyResult['failure'], is
     return failed(isWrite, 'api_error', isWrite ? 'The host failed.' : READ_AGAIN);
   if (!failure) return COMPLETED;
   const cause = isWrite
-    ? `The host answered ${status}, but its response was lost.`
+    ? `The host answered ${status}, but its response could not be used.`
     : (failure.guidance ?? READ_AGAIN);
   return failed(isWrite, failure.error, cause);
 }

@@ -127,6 +127,19 @@ describe('a snapshot', () => {
     expect(await books()).toEqual({ stored: 3, reserved: 0, run: 3 });
   });
 
+  test.each([
+    ['a web page', `<html>${text(MIB)}`, false],
+    ['an open string', `{"a":"${text(INLINE)}`, false],
+    ['deep nesting', '['.repeat(INLINE) + ']'.repeat(INLINE), true],
+    ['long numbers', `[${'-1.5e+300,'.repeat(INLINE)}1]`, true],
+    ['a BOM and emoji', `\ufeff["${'🙂'.repeat(INLINE)}"]`, true],
+  ])('of JSON with %s is kept, and is a success only if it parses', async (_name, body, ok) => {
+    rig.serve(body, { type: 'application/json' });
+    const result = await runner.result('call_api', WRITE);
+    expect(result).toMatchObject(ok ? { outcome: 'completed' } : failed('invalid_json_response', 'unknown'));
+    expect([result.artifact.byteSize, (await save()).ok]).toEqual([Buffer.byteLength(body), true]);
+  });
+
   test("of a write's response is replayed, not made again", async () => {
     rig.serve(text(MIB));
     const first = await runner.result('call_api', WRITE, 'export');
@@ -239,6 +252,14 @@ describe('a host that misbehaves', () => {
     const result = await read();
     expect(result).toMatchObject({ ...failed('api_error'), data: text(INLINE), truncated: true });
     expect(result.byteSize).toBeUndefined();
+  });
+
+  test('with a short error body that breaks off says so, and shows no part of a credential', async () => {
+    rig.host.handler = (_request, response) =>
+      void response.writeHead(400).write(text(2000) + TOKEN.slice(0, -1), () => response.socket!.end());
+    const { data, ...result } = await read();
+    expect(result).toMatchObject({ outcome: 'rejected', truncated: true });
+    expect([data.length > 1000, text(2000).startsWith(data)]).toEqual([true, true]);
   });
 });
 
