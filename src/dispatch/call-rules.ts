@@ -48,7 +48,7 @@ export function readOptionOnWrite(operation: Operation, option: 'responseText' |
   return new Problem(
     400,
     'read_option_on_write',
-    `${operation.id} is a write, and ${option} is only for reading a GET. responseText and saveResponse never carry request fields; ` +
+    `${operation.id} is a write, and only a GET's response can be paged or saved. responseText and saveResponse never carry request fields; ` +
       `those go in "body"${fields && `: ${fields}`}. Nothing was sent. Send it once more with call_api, without ${option}.`,
   );
 }

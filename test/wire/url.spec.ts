@@ -94,6 +94,7 @@ describe('the query', () => {
   const parameters = [
     { name: 'limit', in: 'query', schema: { type: 'integer' } },
     { name: 'ids', in: 'query', explode: false, schema: { type: 'array' } },
+    { name: 'state', in: 'query', schema: { type: 'string', enum: ['open'] } },
     { name: 'spread', in: 'query', schema: { type: 'object' } },
     { name: 'sort', in: 'query', schema: { type: 'array', items: { type: 'object' } } },
   ];
@@ -109,7 +110,7 @@ describe('the query', () => {
   it.each([
     [{ q: 'a&b=c +', tag: [1, true] }, '?q=a%26b%3Dc%20%2B&tag=1&tag=true'],
     [{ n: new ExactNumber('9007199254740993') }, '?n=9007199254740993'],
-    [{ q: null, limit: '', ids: [] }, ''],
+    [{ q: null, limit: '', state: '', ids: [] }, ''],
     [{ q: '', limit: 0 }, '?q=&limit=0'],
     [{ ids: '[1, 2]', q: '[1]' }, '?ids=1,2&q=%5B1%5D'],
     [{ sort: [{ by: 'a' }] }, '?sort=%5B%7B%22by%22%3A%22a%22%7D%5D'],

@@ -119,8 +119,8 @@ function writeParameter(
 }
 
 /** An empty string is a value only where a string could be one. */
-function meansAbsent({ required }: Parameter, { types }: Shape): boolean {
-  return !required && types.size > 0 && !types.has('string');
+function meansAbsent({ required }: Parameter, { types, choices }: Shape): boolean {
+  return !required && (choices ? !choices.includes('') : types.size > 0 && !types.has('string'));
 }
 
 /** No style but brackets spells a list of objects. Hosts that declare one anyway, as Box does, read JSON. */

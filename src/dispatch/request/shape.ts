@@ -5,6 +5,8 @@ import { isJsonObject, parseEmbeddedJson } from '../../platform/index.js';
 export interface Shape {
   /** Empty when the schema does not say. */
   types: ReadonlySet<string>;
+  /** Its own `enum`. */
+  choices?: readonly unknown[];
   properties: ReadonlyMap<string, Schema>;
   /** Of alternatives that all require fields, those of the first. */
   required: readonly string[];
@@ -62,7 +64,7 @@ function fold(operation: Operation, schema: Schema, depth: number): Shape {
   const required = [...new Set([...strings(schema.required), ...inherited])].filter(
     (name) => operation.resolve(properties.get(name) ?? {}).readOnly !== true,
   );
-  return { types, properties, required };
+  return { types, choices: Array.isArray(schema.enum) ? schema.enum : undefined, properties, required };
 }
 
 function strings(list: unknown): string[] {
