@@ -10,6 +10,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import {
   Clock,
+  compactJson,
   type JsonObject,
   Metrics,
   type Problem,
@@ -92,7 +93,7 @@ export class McpServers {
 
 /** Text, and no structured copy: a client would round its numbers, and the model would pay for both. */
 function asText(value: JsonObject, isError: boolean): CallToolResult {
-  return { content: [{ type: 'text', text: stringifyJson(value) }], isError };
+  return { content: [{ type: 'text', text: compactJson(stringifyJson(value)) }], isError };
 }
 
 function following(signal: AbortSignal): AbortController {

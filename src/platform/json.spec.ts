@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { canonicalJson, JsonTooDeepError, parseJson, RawJson, stringifyJson } from './json.js';
+import { canonicalJson, compactJson, JsonTooDeepError, parseJson, RawJson, stringifyJson } from './json.js';
 
 describe('JSON that keeps its digits', () => {
   it.each(['9007199254740993', '-0', '1.10', '1e400', '0.1234567890123456789', '1E5', '12'])(
@@ -33,6 +33,12 @@ describe('JSON that keeps its digits', () => {
 
   it('writes raw JSON as it is', () => {
     expect(stringifyJson({ data: new RawJson('{ "a": "$&" }') })).toBe('{"data":{ "a": "$&" }}');
+  });
+
+  it('compacts any indentation, and changes no string or digit', () => {
+    const isCompacted = (text) => compactJson(JSON.stringify(JSON.parse(text), null, ' \t\r')) === text;
+    fc.assert(fc.property(fc.json(), isCompacted), { seed: 1 });
+    expect(compactJson('{ "a \\" b" :\n 1.10 }')).toBe('{"a \\" b":1.10}');
   });
 
   it('gives one canonical text whatever the key order', () => {

@@ -62,6 +62,22 @@ export function stringifyJson(value: unknown): string {
   }
 }
 
+/** Valid JSON text without the white space between its tokens. */
+export function compactJson(text: string): string {
+  const outsideStrings = /"|\s+/g;
+  let compact = '';
+  let copied = 0;
+  for (let found; (found = outsideStrings.exec(text));) {
+    if (found[0] === '"') {
+      outsideStrings.lastIndex = closingQuote(text, found.index) + 1;
+    } else {
+      compact += text.slice(copied, found.index);
+      copied = outsideStrings.lastIndex;
+    }
+  }
+  return compact + text.slice(copied);
+}
+
 /** One text for all values that differ only in key order; the input of digests. */
 export function canonicalJson(value: unknown): string {
   if (value instanceof RawJson) return value.text;

@@ -33,7 +33,7 @@ export async function connect(transport: Transport, mode: (typeof ERAS)[number] 
 export async function startProjectsHost() {
   const routes: Record<string, Handler> = {
     'POST /projects': ({ body }, response) =>
-      response.writeHead(201, { 'content-type': 'application/json' }).end(body),
+      response.writeHead(201, { 'content-type': 'application/json' }).end(`${body}`.replace('{', '{\n  ')),
     'GET /projects': () => [],
     'DELETE /projects': (_request, response) => response.writeHead(409).end('in use'),
     'POST /payments': (_request, response) => response.destroy(),

@@ -16,66 +16,7 @@ import {
   tree,
   valueOrCode,
 } from './fixtures.js';
-
-const DENIED = 'path_denied';
-
-// Path, what a read gives, what an install of "new" gives. No row may change anything.
-const LAYOUTS = [
-  ['plain.txt', 'plain', 'different'],
-  ['./folder//inner.txt', 'inner', 'different'],
-  ['same.txt', 'new', 'identical'],
-  ['same-size.txt', 'old', 'different'],
-  ['longer.txt', 'newer', 'different'],
-  ['empty.txt', '', 'different'],
-  ['link-out/secret.txt', DENIED, DENIED],
-  ['link-out/new.txt', DENIED, DENIED],
-  ['link-in/inner.txt', DENIED, DENIED],
-  ['folder/link-up/plain.txt', DENIED, DENIED],
-  ['link-to-secret', DENIED, DENIED],
-  ['link-to-same', DENIED, DENIED],
-  ['dangling', DENIED, DENIED],
-  ['dangling/new.txt', DENIED, DENIED],
-  ['loop', DENIED, DENIED],
-  ['../outside/secret.txt', DENIED, DENIED],
-  ['folder/../plain.txt', DENIED, DENIED],
-  ['..\\outside\\secret.txt', DENIED, DENIED],
-  ['..', DENIED, DENIED],
-  ['{outside}/secret.txt', DENIED, DENIED],
-  ['{root}/plain.txt', DENIED, DENIED],
-  ['C:\\secret.txt', DENIED, DENIED],
-  ['.git/config', DENIED, DENIED],
-  ['folder/.GIT/hook', DENIED, DENIED],
-  ['.g\u200cit/config', DENIED, DENIED],
-  ['folder/.git', DENIED, DENIED],
-  ['', DENIED, DENIED],
-  ['.', DENIED, DENIED],
-  ['folder/', DENIED, DENIED],
-  ['plain.txt\0.png', DENIED, DENIED],
-  ['\ud800', DENIED, DENIED],
-  ['я'.repeat(128), DENIED, DENIED],
-  ['fifo', DENIED, 'different'],
-  ['fifo/new.txt', 'folder_not_found', 'folder_not_found'],
-  ['folder', DENIED, 'different'],
-  ['plain.txt/new.txt', 'folder_not_found', 'folder_not_found'],
-  ['missing/new.txt', 'folder_not_found', 'folder_not_found'],
-];
-
-const AWKWARD_NAMES = [
-  `it's "quoted"`,
-  ' two  spaces ',
-  '$(touch injected)',
-  '`touch injected`; touch injected',
-  '-rf',
-  'отчёт-報告-🙂.json',
-  'line\nbreak',
-  '*',
-  '~',
-  '%2e%2e',
-  '...',
-  '.gitignore',
-  '__proto__',
-  'n'.repeat(255),
-];
+import { AWKWARD_NAMES, DENIED, LAYOUTS } from './layouts.js';
 
 // Makes `swapped` a real folder and a symlink out of the root by turns.
 const SWAPPER = `
