@@ -9,6 +9,14 @@ export const DATA_SOURCE = 'hatchway';
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
+/** Between the pool and TypeORM nobody listens for a connection's errors, and an unheard one ends the process. */
+class Client extends pg.Client {
+  constructor(config?: pg.ClientConfig) {
+    super(config);
+    this.on('error', () => undefined);
+  }
+}
+
 export function dataSourceOptions(url: string): DataSourceOptions {
   return {
     type: 'postgres',
@@ -20,6 +28,6 @@ export function dataSourceOptions(url: string): DataSourceOptions {
     poolSize: 10,
     connectTimeoutMS: 10_000,
     // A new connection must plan every statement again, so idle ones outlast a model's pauses.
-    extra: { types, keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: 30_000 },
+    extra: { Client, types, keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: 30_000 },
   };
 }

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { getDataSourceToken } from '@nestjs/typeorm';
+import { DATA_SOURCE } from '../../config/index.js';
 import {
   createDatabase,
   eventually,
@@ -93,4 +95,14 @@ test('a result that cannot be recorded still reaches its caller, and is recorded
   );
   expect(await runner.result('call_api', create(), 'id')).toEqual(result);
   expect(host.requests).toHaveLength(1);
+});
+
+test('a connection that the database ends just as it is handed out does not end the process', async () => {
+  const { master: pool } = hatchway.app.get(getDataSourceToken(DATA_SOURCE)).driver;
+  const client = await pool.connect();
+  const ended = new Promise((resolve) => client.once('end', resolve));
+  await hatchway.sql('SELECT pg_terminate_backend($1)', [client.processID]);
+  await ended;
+  client.release(true);
+  expect((await hatchway.admin('GET', '/readyz')).status).toBe(200);
 });

@@ -56,7 +56,7 @@ export class Fleet {
   }
 
   isBusy(slot: number) {
-    return this.members[slot]!.inFlight > 0;
+    return Boolean(this.members[slot]?.inFlight);
   }
 
   /** `kill -9`. Its replacement starts in the background. */
