@@ -106,17 +106,14 @@ export class ResponseReader {
     const { inlineBytes } = this.limits;
     const isCutOff = await breaksOff(body.endsWithin(inlineBytes + marginOf(mask)));
     const isShown = body.byteSize > 0 && isText(reading);
-    if (isCutOff)
-      return {
-        fields: { data: isShown ? textStart(body, media, inlineBytes, mask) : null, truncated: true },
-      };
-    if (body.byteSize <= inlineBytes) {
+    if (!isCutOff && body.byteSize <= inlineBytes) {
       // An error page that is mislabelled as JSON still says what went wrong, so it is no failure of its own.
       const data = isShown ? inlineText(body.bytes, media, mask).fields.data : null;
       return { fields: { data, byteSize: body.byteSize, truncated: !isShown && body.byteSize > 0 } };
     }
     const data = isShown ? textStart(body, media, inlineBytes, mask) : null;
-    return { fields: { data, byteSize: declaredBytes ?? (await this.measure(reading)), truncated: true } };
+    const byteSize = isCutOff ? undefined : (declaredBytes ?? (await this.measure(reading)));
+    return { fields: { data, byteSize, truncated: true } };
   }
 
   /** Gives nothing for a body that breaks off or never ends, whose start is still worth showing. */

@@ -1,7 +1,7 @@
 import { percentDecoded } from './documents/references.js';
 import type { Operation } from './operation.js';
 
-const PLACEHOLDER = /\{([^{}]+)\}/g;
+export const PLACEHOLDER = /\{([^{}]+)\}/g;
 
 /** A path as routers may see it: in lower case, without empty segments, fixed query or fragment. */
 export function segmentsOf(path: string): string[] {

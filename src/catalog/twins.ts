@@ -1,7 +1,7 @@
 import { lemmasOf } from './language/words.js';
 import type { Operation } from './operation.js';
+import { PLACEHOLDER } from './routes.js';
 
-const PLACEHOLDER = /\{([^{}]+)\}/g;
 const NAMED_TWINS = 3;
 
 /**

@@ -1,4 +1,10 @@
-import { canonicalJson, isJsonObject, type JsonObject, parseEmbeddedJson } from '../platform/index.js';
+import {
+  asObject,
+  canonicalJson,
+  isJsonObject,
+  type JsonObject,
+  parseEmbeddedJson,
+} from '../platform/index.js';
 
 export interface Projector {
   isTool(name: string): boolean;
@@ -22,8 +28,7 @@ export function isHttpStatus(value: unknown): value is number {
 
 /** Providers keep arguments and results as JSON inside a string. */
 export function fieldsOf(body: unknown): JsonObject {
-  const parsed = typeof body === 'string' ? parseEmbeddedJson(body) : body;
-  return isJsonObject(parsed) ? parsed : {};
+  return asObject(typeof body === 'string' ? parseEmbeddedJson(body) : body);
 }
 
 function isToolRecord(record: JsonObject, projector: Projector): boolean {

@@ -1,8 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { ChoiceField, isJsonObject, type JsonObject, Problem, TextField } from '../platform/index.js';
+import {
+  asObject,
+  ChoiceField,
+  isJsonObject,
+  type JsonObject,
+  Problem,
+  TextField,
+} from '../platform/index.js';
 import type { Run } from '../runs/index.js';
 import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
-import { objectOf, pick } from './fields.js';
+import { pick } from './fields.js';
 import { PaperclipCalls } from './paperclip-calls.js';
 import { ADAPTER_NAME } from './paperclip-description.js';
 
@@ -84,7 +91,7 @@ function runtimeOf({ adapterType }: JsonObject): string {
 
 /** Unasked, Paperclip gives a hire the caller's stored model keys, except for variables that the hire sets itself. */
 function secretsBlanked({ adapterConfig }: JsonObject): JsonObject | undefined {
-  const stored = Object.entries(objectOf(objectOf(adapterConfig).env)).filter(
+  const stored = Object.entries(asObject(asObject(adapterConfig).env)).filter(
     ([, binding]) => isJsonObject(binding) && binding.type !== 'plain',
   );
   return stored.length > 0 ? { env: Object.fromEntries(stored.map(([name]) => [name, ''])) } : undefined;

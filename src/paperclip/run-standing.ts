@@ -8,8 +8,7 @@ import {
   type HostStanding,
   HttpClient,
 } from '../hosts/index.js';
-import type { JsonObject } from '../platform/index.js';
-import { objectOf } from './fields.js';
+import { asObject, type JsonObject } from '../platform/index.js';
 
 interface Answer {
   status: number;
@@ -63,7 +62,7 @@ export class RunStanding {
       // The parser's own message quotes the body.
       if (status === 200) throw new Error('Paperclip did not answer with JSON');
     });
-    return { status, fields: objectOf(parsed) };
+    return { status, fields: asObject(parsed) };
   }
 }
 

@@ -2,6 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { Completions } from '../history/index.js';
 import {
+  asObject,
   BooleanField,
   Clock,
   invalidArguments,
@@ -12,7 +13,7 @@ import {
 import { ReceiptLookup } from '../receipts/index.js';
 import { Authority, type Run, type RunClaims } from '../runs/index.js';
 import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
-import { objectOf, pick } from './fields.js';
+import { pick } from './fields.js';
 import { PaperclipCalls } from './paperclip-calls.js';
 import { ADAPTER_NAME } from './paperclip-description.js';
 
@@ -67,8 +68,8 @@ export class SetTaskMonitorTool implements Tool<SetTaskMonitorArguments>, OnModu
       read: { operationId: READ_TASK, pathParams },
       write: ({ executionPolicy }) => {
         // Paperclip replaces the whole policy, so all of it goes back, the bounds set on an earlier monitor too.
-        const policy = objectOf(executionPolicy);
-        const monitor = schedule && { ...objectOf(policy.monitor), ...schedule, scheduledBy: 'assignee' };
+        const policy = asObject(executionPolicy);
+        const monitor = schedule && { ...asObject(policy.monitor), ...schedule, scheduledBy: 'assignee' };
         return { operationId: UPDATE_TASK, pathParams, body: { executionPolicy: { ...policy, monitor } } };
       },
       show: (task) => ({ data: pick(task, ['id', 'status']), monitor: monitorOf(task) }),
@@ -103,6 +104,6 @@ export class SetTaskMonitorTool implements Tool<SetTaskMonitorArguments>, OnModu
 
 /** What Paperclip says it will do, which need not be what was asked. */
 function monitorOf({ executionPolicy, monitorNextCheckAt }: JsonObject): JsonObject | null {
-  const monitor = pick(objectOf(executionPolicy).monitor, ['nextCheckAt', 'notes']);
+  const monitor = pick(asObject(executionPolicy).monitor, ['nextCheckAt', 'notes']);
   return monitor?.nextCheckAt && monitorNextCheckAt !== null ? monitor : null;
 }

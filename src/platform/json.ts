@@ -32,6 +32,11 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof RawJson);
 }
 
+/** The value if it is an object, else an empty one. */
+export function asObject(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
 /** `JSON.parse` that keeps digits as {@link ExactNumber}. Throws a `SyntaxError`, also past `maxDepth`. */
 export function parseJson(text: string, maxDepth = 1000): unknown {
   const inexact = findInexactNumbers(text, maxDepth);

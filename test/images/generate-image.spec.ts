@@ -8,7 +8,7 @@ import { LocalWorkspace } from '../../src/workspaces/local/local-workspace.js';
 import { eventually, type Handler, type Hatchway } from '../support/index.js';
 import { tree } from '../workspaces/fixtures.js';
 import { afterNext, changeAgent, LOSSES_OF_AUTHORITY, sha256Of } from '../workspaces/installs.js';
-import { freePort } from '../workspaces/sshd.js';
+import { freePort } from '../../src/platform/embedded-postgres/embedded-postgres.js';
 import { errorAnswer, imageAnswer, PNG, pngOf } from './openai-stand-in.js';
 import { ARGS, type Artist, KEY, LIST_PRICE, startStudio, type Studio, TOOL, USAGE_PRICE } from './studio.js';
 

@@ -3,7 +3,8 @@ import { DEFAULT_LIMITS } from '../../config/index.js';
 import type { Workspaces } from '../../src/workspaces/index.js';
 import { describeContract } from './contract.js';
 import { createWorkspaces, proceed, scratchFolder, tooLarge, tree, valueOrCode } from './fixtures.js';
-import { freePort, requestIn, type Sshd, startSshd } from './sshd.js';
+import { freePort } from '../../src/platform/embedded-postgres/embedded-postgres.js';
+import { requestIn, type Sshd, startSshd } from './sshd.js';
 
 let sshd: Sshd;
 beforeAll(async () => (sshd = await startSshd()));

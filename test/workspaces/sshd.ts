@@ -1,20 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { freePort } from '../../src/platform/embedded-postgres/embedded-postgres.js';
 import { scratchFolder } from './fixtures.js';
 
 export type Sshd = Awaited<ReturnType<typeof startSshd>>;
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /** A real OpenSSH server on loopback, with its own keys and configuration. */
 export async function startSshd() {

@@ -1,7 +1,7 @@
-import { isJsonObject, type JsonObject } from '../../platform/index.js';
+import { asObject, isJsonObject, type JsonObject } from '../../platform/index.js';
 import type { References } from '../documents/references.js';
 import type { BodyVariant, FieldEncoding, Parameter, RequestBody, Schema } from '../operation.js';
-import { asFlag, asObject, asText, BrokenOperation } from './values.js';
+import { asFlag, asText, BrokenOperation } from './values.js';
 
 const PLACES: readonly Parameter['in'][] = ['path', 'query', 'querystring', 'header', 'cookie'];
 /** OpenAPI says to ignore parameters for these. */

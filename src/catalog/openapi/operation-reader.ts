@@ -1,5 +1,5 @@
 import type { Host } from '../../hosts/index.js';
-import { isJsonObject, type JsonObject } from '../../platform/index.js';
+import { asObject, isJsonObject, type JsonObject } from '../../platform/index.js';
 import type { ApiDocument } from '../documents/load-document.js';
 import type { Operation, ResponseSummary, Schema } from '../operation.js';
 import { inferRules } from './inferred-rules.js';
@@ -11,7 +11,7 @@ import {
   upgradeParameter,
   upgradeResponse,
 } from './swagger.js';
-import { asFlag, asList, asObject, asText, asTexts, BrokenOperation } from './values.js';
+import { asFlag, asList, asText, asTexts, BrokenOperation } from './values.js';
 
 const READ_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'QUERY']);
 

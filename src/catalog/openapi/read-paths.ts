@@ -1,8 +1,8 @@
-import { isJsonObject, type JsonObject } from '../../platform/index.js';
+import { asObject, isJsonObject, type JsonObject } from '../../platform/index.js';
 import type { ApiDocument } from '../documents/load-document.js';
 import type { Operation } from '../operation.js';
 import type { OperationReader } from './operation-reader.js';
-import { asObject, BrokenOperation } from './values.js';
+import { BrokenOperation } from './values.js';
 
 const METHOD = /^(get|put|post|delete|options|head|patch|trace|query)$/i;
 const OTHER_PATH_KEY = /^(x-.*|summary|description|servers|parameters|additionalOperations)$/s;

@@ -1,5 +1,6 @@
+import { asObject } from '../../platform/index.js';
 import type { Operation, Schema } from '../operation.js';
-import { asList, asObject } from './values.js';
+import { asList } from './values.js';
 
 const MAX_BRANCHES = 200;
 

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../platform/index.js';
-import { asFlag, asObject, asText, asTexts } from './values.js';
+import { asObject, type JsonObject } from '../../platform/index.js';
+import { asFlag, asText, asTexts } from './values.js';
 
 // Swagger 2.0, put into OpenAPI 3's terms one operation at a time, so that a broken one spoils no other.
 

@@ -1,10 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../platform/index.js';
-
 // Real documents put any type anywhere. These read a value as what it should have been, or as nothing.
-
-export function asObject(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
 
 export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];

@@ -1,6 +1,6 @@
-import { isJsonObject, type JsonObject } from '../../platform/index.js';
+import { asObject, isJsonObject, type JsonObject } from '../../platform/index.js';
 import { wordSet } from '../language/words.js';
-import { asList, asObject, asText, asTexts } from '../openapi/values.js';
+import { asList, asText, asTexts } from '../openapi/values.js';
 import type { Operation, Schema } from '../operation.js';
 
 const FACTS = wordSet(

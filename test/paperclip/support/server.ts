@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { freePort } from '../../../src/platform/embedded-postgres/embedded-postgres.js';
 import { createDatabase, eventually, send, temporaryFolder } from '../../support/index.js';
 import { installPaperclip } from './install.js';
 
@@ -91,12 +91,4 @@ export async function startPaperclip() {
   }
 
   return { url, secret, companyId, board, startRun, close };
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { S3 } from '@aws-sdk/client-s3';
+import { freePort } from '../../../src/platform/embedded-postgres/embedded-postgres.js';
 import type { S3StorageSettings } from '../../../config/index.js';
 
 const credentials = { accessKeyId: 'hatchway-test', secretAccessKey: 'hatchway-test-secret' };
@@ -73,12 +73,4 @@ export async function startMinio(): Promise<Minio> {
     }),
     close,
   };
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
 }
