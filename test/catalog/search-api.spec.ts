@@ -102,6 +102,7 @@ it.each([
   ['3', 3],
   [10, 10],
   [500, 10],
+  [1e21, 10],
 ])('takes a limit of %j as %d', async (limit, count) => {
   expect((await find({ query: 'report', limit })).results).toHaveLength(count);
 });
@@ -133,6 +134,10 @@ describe('a cursor', () => {
     expect(await refusal({ query: 'reports', cursor })).toBe('400 invalid_cursor');
     expect(await refusal({ query: 'report', cursor }, await hatchway.admit())).toBe('400 invalid_cursor');
     expect(await refusal({ query: 'report', cursor: `${cursor.slice(0, -1)}6` })).toBe('400 invalid_cursor');
+  });
+
+  it.each([5, true, [], { offset: 5 }, 'x'.repeat(5000), 'a\0'])('is never made up (%#)', async (cursor) => {
+    expect(await refusal({ query: 'report', cursor })).toBe('400 invalid_cursor');
   });
 
   it('and all else in a reply are the same bytes on another process', async () => {

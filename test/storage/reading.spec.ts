@@ -232,6 +232,8 @@ describe('query_artifact', () => {
     await expectRefusal(twin, {});
     await expectRefusal(artifactId, { fields: ['id'] });
     await expectRefusal(artifactId, { where: { price: 1.1 } });
+    await expectRefusal(artifactId, { cursor: 2 });
+    await expectRefusal(artifactId, { cursor: '-'.repeat(5000) });
     const edits = fc.tuple(
       fc.nat(cursor.length),
       fc.nat(3),

@@ -1,10 +1,11 @@
 import { KIB } from '../../../config/index.js';
 import {
+  CursorField,
   IdField,
-  IntegerField,
   invalidArguments,
   type JsonObject,
   ObjectField,
+  PageLimitField,
   quoted,
   stringifyJson,
   TextField,
@@ -39,11 +40,11 @@ export class QueryArguments {
   })
   find?: string;
 
-  @IntegerField({ optional: true, minimum: 1, description: `Default ${DEFAULT_LIMIT}.` })
+  @PageLimitField(`Default ${DEFAULT_LIMIT}.`)
   limit?: number;
 
-  @TextField({ optional: true, description: 'nextCursor of the same query.' })
-  cursor?: string;
+  @CursorField('nextCursor of the same query.')
+  cursor?: unknown;
 }
 
 /** The rules that span fields, or that a field's type cannot state. */

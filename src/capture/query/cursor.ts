@@ -27,9 +27,10 @@ export class QueryCursors {
     return `${state}-${this.sealer.digest(this.question, ['query cursor', state]).slice(0, SIGNATURE_LENGTH)}`;
   }
 
-  read(cursor?: string): Resume | undefined {
+  read(cursor: unknown): Resume | undefined {
     if (cursor === undefined) return undefined;
-    const [position = NaN, counted = NaN] = cursor.split('-').map((digits) => parseInt(digits, 36));
+    const parts = typeof cursor === 'string' ? cursor.split('-', 2) : [];
+    const [position = NaN, counted = NaN] = parts.map((digits) => parseInt(digits, 36));
     if (this.write({ position, counted }) === cursor) return { position, counted };
     throw new Problem(
       400,

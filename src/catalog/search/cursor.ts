@@ -25,9 +25,9 @@ export class SearchCursors {
     return check.slice(0, CHECK_LENGTH) + offset.toString(36);
   }
 
-  read(cursor: string | undefined): number {
+  read(cursor: unknown): number {
     if (cursor === undefined) return 0;
-    const offset = parseInt(cursor.slice(CHECK_LENGTH), 36);
+    const offset = typeof cursor === 'string' ? parseInt(cursor.slice(CHECK_LENGTH), 36) : NaN;
     if (this.write(offset) === cursor) return offset;
     throw new Problem(
       400,

@@ -1,14 +1,14 @@
-import { IntegerField, TextField } from '../../platform/index.js';
+import { CursorField, PageLimitField, TextField } from '../../platform/index.js';
 
 export class SearchApiArguments {
   @TextField({ description: 'What to do, e.g. "create project"; or an operationId, for its full schema.' })
   query!: string;
 
-  @IntegerField({ optional: true, minimum: 1, description: 'Default 5, at most 10.' })
+  @PageLimitField('Default 5, at most 10.')
   limit?: number;
 
-  @TextField({ optional: true, description: 'The nextCursor of the same query.' })
-  cursor?: string;
+  @CursorField('The nextCursor of the same query.')
+  cursor?: unknown;
 
   @TextField({ optional: true, description: 'Opens a cut that a result marks so; query is its operationId.' })
   schemaPath?: string;

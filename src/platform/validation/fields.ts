@@ -60,6 +60,21 @@ export function IntegerField(
   );
 }
 
+/** How many items a page may have. Asking for more than it can hold is no fault, however many. */
+export function PageLimitField(description: string): PropertyDecorator {
+  return field(
+    { optional: true, description },
+    { type: 'integer', minimum: 1 },
+    'a whole number of at least 1',
+    (value) => Number.isInteger(value) && (value as number) >= 1,
+  );
+}
+
+/** Lets any value through, so that whatever reads the cursor can refuse all wrong ones alike. */
+export function CursorField(description: string): PropertyDecorator {
+  return field({ optional: true, description }, { type: String }, 'a cursor', () => true);
+}
+
 export function NumberField(options: FieldOptions & { minimum: number; maximum: number }): PropertyDecorator {
   const { minimum, maximum, ...rest } = options;
   return field(
