@@ -19,7 +19,14 @@ export {
   TextField,
   TextListField,
 } from './platform/index.js';
-export { type Effect, type Tool, type ToolCall, ToolProvider, type ToolResult } from './tools/index.js';
+export {
+  type Effect,
+  type RefusalRecord,
+  type Tool,
+  type ToolCall,
+  ToolProvider,
+  type ToolResult,
+} from './tools/index.js';
 
 // A host adapter
 export type { Rule } from '../config/index.js';

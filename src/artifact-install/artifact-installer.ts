@@ -1,14 +1,16 @@
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { Assets } from '../assets/index.js';
-import { type AuditDetails, AuditLog, describeError, Problem, quoted, toProblem } from '../platform/index.js';
+import { AuditLog, Problem, quoted, toProblem } from '../platform/index.js';
 import type { Effect, ToolCall, ToolResult } from '../tools/index.js';
 import { destinationConflict, digestOf, isSameDigest, Workspaces } from '../workspaces/index.js';
 import { type DownloadArtifactArguments, type InstallRequest, toInstallRequest } from './install-request.js';
 
+export const AUDIT_ACTION = 'runner.artifact_install';
+
 const INSTALL: Effect = {
   apiOperationId: 'download_artifact',
-  auditAction: 'runner.artifact_install',
+  auditAction: AUDIT_ACTION,
   allowedModes: ['standard'],
 };
 
@@ -21,11 +23,9 @@ const ANSWER_LOST = {
     'Repeat this call to check, or send the same arguments under a new call id, which is always safe.',
 };
 
-/** Puts an artifact's exact bytes into the run's workspace. Each attempt leaves one audit record. */
+/** Puts an artifact's exact bytes into the run's workspace. */
 @Injectable()
 export class ArtifactInstaller {
-  private readonly logger = new Logger(ArtifactInstaller.name);
-
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly assets: Assets,
@@ -33,46 +33,29 @@ export class ArtifactInstaller {
     private readonly workspaces: Workspaces,
   ) {}
 
-  install(args: DownloadArtifactArguments, call: ToolCall): Promise<ToolResult> {
-    return this.attempt(args, call, async (request) => {
-      const bytes = await this.readExpected(request, call);
-      const auditDetails = { artifactId: request.artifactId, ...request.expected };
-      return call.once({ ...INSTALL, auditDetails }, () =>
-        this.publish(request, bytes, call).catch((error: unknown) => {
-          throw toProblem(error).with({ outcome: 'not_sent' });
-        }),
-      );
-    });
+  async install(args: DownloadArtifactArguments, call: ToolCall): Promise<ToolResult> {
+    await call.recheck();
+    const request = toInstallRequest(args);
+    const bytes = await this.readExpected(request, call);
+    const auditDetails = { artifactId: request.artifactId, ...request.expected };
+    return call.once({ ...INSTALL, auditDetails }, () =>
+      this.publish(request, bytes, call).catch((error: unknown) => {
+        throw toProblem(error).with({ outcome: 'not_sent' });
+      }),
+    );
   }
 
   /** For a repeated call: looks at the destination, and neither reads the store nor writes. */
-  verify(args: DownloadArtifactArguments, call: ToolCall): Promise<ToolResult> {
-    return this.attempt(args, call, async ({ artifactId, path, expected }) => {
-      await this.assets.authorize(call.run, artifactId);
-      const occupant = await this.workspaces.inspect(call.run.workspace!.binding, path, expected);
-      if (occupant === 'absent') throw destinationMissing(path);
-      if (occupant === 'different') throw destinationConflict(path);
-      await this.record(call, { artifactId, ...expected, outcome: 'verified' });
-      return { ok: true, path, ...expected };
-    });
-  }
-
-  private async attempt(
-    args: DownloadArtifactArguments,
-    call: ToolCall,
-    work: (request: InstallRequest) => Promise<ToolResult>,
-  ): Promise<ToolResult> {
-    try {
-      await call.recheck();
-      return await work(toInstallRequest(args));
-    } catch (error) {
-      const problem = toProblem(error);
-      // An attempt that took a receipt is audited as that receipt is freed.
-      if (problem.extensions.outcome !== 'not_sent') {
-        await this.record(call, { artifactId: args.artifactId, outcome: 'refused', code: problem.code });
-      }
-      throw problem;
-    }
+  async verify(args: DownloadArtifactArguments, call: ToolCall): Promise<ToolResult> {
+    const run = await call.recheck();
+    const { artifactId, path, expected } = toInstallRequest(args);
+    await this.assets.authorize(run, artifactId);
+    const occupant = await this.workspaces.inspect(run.workspace!.binding, path, expected);
+    if (occupant === 'absent') throw destinationMissing(path);
+    if (occupant === 'different') throw destinationConflict(path);
+    const details = { callId: call.callId, artifactId, ...expected, outcome: 'verified' };
+    await this.audit.record(AUDIT_ACTION, run, details);
+    return { ok: true, path, ...expected };
   }
 
   private async readExpected({ artifactId, expected }: InstallRequest, { run }: ToolCall): Promise<Buffer> {
@@ -95,13 +78,6 @@ export class ArtifactInstaller {
     );
     if (outcome === 'different') throw destinationConflict(path);
     return { ...(outcome === 'unknown' ? ANSWER_LOST : { ok: true }), path, ...expected };
-  }
-
-  /** These attempts changed nothing, so a record that cannot be written must not hide their answer. */
-  private async record({ run, callId }: ToolCall, details: AuditDetails): Promise<void> {
-    await this.audit.record(INSTALL.auditAction, run, { callId, ...details }).catch((error: unknown) => {
-      this.logger.error({ message: 'An install could not be audited', ...describeError(error) });
-    });
   }
 }
 

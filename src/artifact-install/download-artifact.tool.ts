@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
+import { isId, type JsonObject } from '../platform/index.js';
 import { isStandardMode, type Run } from '../runs/index.js';
-import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
-import { ArtifactInstaller } from './artifact-installer.js';
+import {
+  type RefusalRecord,
+  type Tool,
+  type ToolCall,
+  ToolProvider,
+  type ToolResult,
+} from '../tools/index.js';
+import { ArtifactInstaller, AUDIT_ACTION } from './artifact-installer.js';
 import { DownloadArtifactArguments } from './install-request.js';
 
 const EXCLUDED_PROVIDERS = new Set<string | undefined>(['dot', 'muse', 'grok']);
@@ -29,6 +36,10 @@ export class DownloadArtifactTool implements Tool<DownloadArtifactArguments> {
   isOffered(run: Run): boolean {
     const hasInstaller = run.workspace?.installer ?? false;
     return hasInstaller && isStandardMode(run) && !EXCLUDED_PROVIDERS.has(run.provider?.toLowerCase());
+  }
+
+  auditOfRefusal({ artifactId }: JsonObject): RefusalRecord {
+    return { auditAction: AUDIT_ACTION, auditDetails: { artifactId: isId(artifactId) ? artifactId : null } };
   }
 
   run(args: DownloadArtifactArguments, call: ToolCall): Promise<ToolResult> {

@@ -7,7 +7,10 @@ import { EventBuffer } from './event-buffer.js';
 import { HistorySealer } from './history-sealer.js';
 import { fieldsOf, isHttpStatus } from './projection.js';
 
-/** Records an event for each tool call. It is made without the bodies, so nothing holds on to them. */
+/**
+ * Records an event for each tool call. It is made without the bodies, so nothing holds on to them.
+ * A name that no tool or catalog has is the model's own text and may hold anything, so it is left out too.
+ */
 @Injectable()
 export class CallEvents implements OnModuleInit {
   private readonly idPrefix = `call-${randomBytes(6).toString('hex')}-`;
@@ -26,15 +29,16 @@ export class CallEvents implements OnModuleInit {
   }
 
   private record(call: FinishedCall): void {
-    const { run, request, reply, refusal } = call;
+    const { request, tool, reply, refusal } = call;
+    const { runId } = request.claims;
     const result = reply?.result;
     this.buffer.add({
-      runId: run.runId,
+      runId,
       key: this.idPrefix + ++this.count,
       at: this.clock.now(),
       details: {
         type: 'tool_call',
-        operationId: request.toolName,
+        operationId: tool?.name ?? null,
         callId: request.callId ?? null,
         replayed: reply?.replayed ?? false,
         apiOperationId: result?.apiOperationId ?? this.requestedOperation(call),
@@ -42,16 +46,17 @@ export class CallEvents implements OnModuleInit {
         outcome: result ? (result.outcome ?? (result.ok === false ? 'rejected' : 'completed')) : 'refused',
         code: refusal?.code,
         payloadDigest: this.sealer.payloadDigest(
-          run.runId,
+          runId,
           canonicalJson({ arguments: request.arguments, result }),
         ),
       },
     });
   }
 
-  /** An id that no catalog has is the model's own text, and may hold anything. */
   private requestedOperation({ run, request }: FinishedCall): string | null {
     const { operationId: id } = fieldsOf(request.arguments);
-    return typeof id === 'string' && this.catalog.of(run.hosts).some(({ byId }) => byId.has(id)) ? id : null;
+    return typeof id === 'string' && this.catalog.of(run?.hosts ?? []).some(({ byId }) => byId.has(id))
+      ? id
+      : null;
   }
 }

@@ -1,8 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { Run } from '../runs/index.js';
-import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
+import {
+  type RefusalRecord,
+  type Tool,
+  type ToolCall,
+  ToolProvider,
+  type ToolResult,
+} from '../tools/index.js';
 import { ImageAccess } from './image-access.js';
-import { ImageGenerator } from './image-generator.js';
+import { AUDIT_ACTION, ImageGenerator } from './image-generator.js';
 import { GenerateImageArguments } from './image-request.js';
 
 const BROKEN_OFF =
@@ -27,6 +33,10 @@ export class GenerateImageTool implements Tool<GenerateImageArguments> {
 
   isOffered(run: Run): Promise<boolean> {
     return this.access.isOffered(run);
+  }
+
+  auditOfRefusal(): RefusalRecord {
+    return { auditAction: AUDIT_ACTION };
   }
 
   run(args: GenerateImageArguments, call: ToolCall): Promise<ToolResult> {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
-import { AuditLog, describeError, Problem, Shutdown, toProblem } from '../platform/index.js';
+import { AuditLog, Problem, Shutdown, toProblem } from '../platform/index.js';
 import type { Effect, ToolCall, ToolResult } from '../tools/index.js';
 import { budgetExceeded } from './costs/budgets.js';
 import { CostLedger, type Purchase } from './costs/cost-ledger.js';
@@ -12,14 +12,12 @@ import { ImageFiles } from './image-files.js';
 import { type GenerateImageArguments, type ImageRequest, toImageRequest } from './image-request.js';
 import { GENERATIONS_URL, MODEL, OpenAiImages } from './openai/openai-images.js';
 
-const AUDIT_ACTION = 'runner.image_generate';
+export const AUDIT_ACTION = 'runner.image_generate';
 const TURN_POLL_MS = 200;
 
 /** Buys one image under the call's receipt: check, book, check again, pay, correct the books, save. */
 @Injectable()
 export class ImageGenerator {
-  private readonly logger = new Logger(ImageGenerator.name);
-
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly access: ImageAccess,
@@ -31,18 +29,9 @@ export class ImageGenerator {
   ) {}
 
   async generate(args: GenerateImageArguments, call: ToolCall): Promise<ToolResult> {
-    try {
-      const request = toImageRequest(args);
-      await this.access.assertMaySpend(call.run);
-      return await call.once(effectOf(request, args.name), () => this.buy(request, call));
-    } catch (error) {
-      const problem = toProblem(error);
-      const details = { callId: call.callId, outcome: 'refused', code: problem.code };
-      await this.audit.record(AUDIT_ACTION, call.run, details).catch((cause: unknown) => {
-        this.logger.error({ message: 'A refused image could not be audited', ...describeError(cause) });
-      });
-      throw problem;
-    }
+    const request = toImageRequest(args);
+    await this.access.assertMaySpend(call.run);
+    return call.once(effectOf(request, args.name), () => this.buy(request, call));
   }
 
   private async buy(request: ImageRequest, call: ToolCall): Promise<ToolResult> {

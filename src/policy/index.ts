@@ -1,3 +1,3 @@
-export { ApiToolsGuard } from './api-tools.guard.js';
+export { ApiToolsGuard, GuardRefusal } from './api-tools.guard.js';
 export { PolicyModule } from './policy.module.js';
 export { Policy } from './policy.service.js';

@@ -27,12 +27,7 @@ export class Policy {
   }
 
   assertAllows(toolName: string, subject: Subject): void {
-    if (this.allows(toolName, subject)) return;
-    throw new Problem(
-      403,
-      'tools_disabled',
-      'The API tools are switched off for this run. Use the tools that are listed.',
-    );
+    if (!this.allows(toolName, subject)) throw toolsDisabled();
   }
 
   assertModeAllows(run: Pick<Run, 'modes'>, allowedModes: readonly WorkMode[]): void {
@@ -44,4 +39,12 @@ export class Policy {
         : 'The task is being planned, and this write must wait until the plan is accepted. Reads still work.';
     throw new Problem(403, 'work_mode_denied', detail);
   }
+}
+
+export function toolsDisabled(): Problem {
+  return new Problem(
+    403,
+    'tools_disabled',
+    'The API tools are switched off for this run. Use the tools that are listed.',
+  );
 }

@@ -22,8 +22,7 @@ const AUDIT_SETTLED = `
   SELECT audit_action, company_id, run_id, agent_id, audit_details || jsonb_build_object(
     'callId', call_id, 'tool', tool, 'host', host, 'apiOperationId', api_operation_id, 'status', status, 'outcome', outcome)
   FROM settled`;
-const AUDITED =
-  'audit_action, audit_details, company_id, run_id, agent_id, call_id, tool, host, api_operation_id, status';
+const AUDITED = 'audit_action, company_id, run_id, agent_id, call_id, tool, host, api_operation_id, status';
 
 // The last check before a request leaves: the run, the task and the agent are still as they were judged.
 const RESERVE = prepared(`
@@ -48,7 +47,7 @@ const RECORD_ONE = `
     unknown_at = CASE WHEN $4 = 'unknown' THEN now() WHEN ${IS_LATE_SUCCESS} THEN unknown_at END,
     blocks_twins = blocks_twins AND ($4 = 'unknown' OR ${IS_LATE_SUCCESS})
   WHERE (run_id, call_id, sender) = ($1, $2, $3) AND sealed_result IS NULL
-  RETURNING ${AUDITED}, outcome`;
+  RETURNING ${AUDITED}, audit_details, outcome`;
 
 type Recording = [
   runId: string,
@@ -73,7 +72,8 @@ const RECORD = Array.from({ length: MAX_RECORDINGS }, (_, last) => {
 
 const RELEASE = `
   WITH settled AS (
-    DELETE FROM runner_receipts WHERE (run_id, call_id, sender) = ($1, $2, $3) RETURNING ${AUDITED}, 'not_sent' AS outcome
+    DELETE FROM runner_receipts WHERE (run_id, call_id, sender) = ($1, $2, $3)
+    RETURNING ${AUDITED}, audit_details || $4::jsonb AS audit_details, 'not_sent' AS outcome
   ), uncounted AS (
     UPDATE runner_runs SET receipt_count = receipt_count - 1 WHERE id IN (SELECT run_id FROM settled)
   ) ${AUDIT_SETTLED}`;
@@ -93,7 +93,7 @@ const CLOSE_LAPSED = `
     UPDATE runner_receipts SET outcome = 'unknown'
     WHERE (run_id, call_id) IN (
       SELECT run_id, call_id FROM runner_receipts WHERE outcome IS NULL AND unknown_at <= now() FOR UPDATE SKIP LOCKED)
-    RETURNING ${AUDITED}, outcome
+    RETURNING ${AUDITED}, audit_details, outcome
   ) ${AUDIT_SETTLED}`;
 
 /** Each change of a receipt's state, as one statement and so one commit. All but `reserve` can be repeated. */
@@ -141,8 +141,8 @@ export class ReceiptStore {
     await this.recordings.add([runId, callId, sender, outcomeOf(result), status, sealed]);
   }
 
-  async release({ runId, callId, sender }: Reservation): Promise<void> {
-    await this.database.query(RELEASE, [runId, callId, sender]);
+  async release({ runId, callId, sender }: Reservation, code?: string): Promise<void> {
+    await this.database.query(RELEASE, [runId, callId, sender, JSON.stringify({ code })]);
   }
 
   async renew(reservations: Reservation[]): Promise<void> {

@@ -56,9 +56,9 @@ export class Receipts {
     return isRecorded ? result : { ...result, recorded: false };
   }
 
-  /** Frees the call id. Only for an effect that is known not to have begun. */
-  async release(reservation: Reservation): Promise<void> {
-    await this.leases.settle(reservation, () => this.store.release(reservation));
+  /** Frees the call id. Only for an effect that is known not to have begun. `code` names the refusal, if one was the cause. */
+  async release(reservation: Reservation, code?: string): Promise<void> {
+    await this.leases.settle(reservation, () => this.store.release(reservation, code));
   }
 
   private async refuseIfBlocked({

@@ -62,6 +62,11 @@ export class Authority {
     return this.identify(claims, await this.read(claims)).status;
   }
 
+  /** Whose run it is, with or without authority. */
+  async agentOf(claims: RunClaims): Promise<string | undefined> {
+    return (await this.read(claims))?.agent_id;
+  }
+
   /** As {@link require}, for a row that the caller has read with {@link authoritySql}. */
   judge(claims: RunClaims, found: AuthorityRow | undefined, age: StandingAge): Run | Promise<Run> {
     const row = this.identify(claims, found);

@@ -8,6 +8,7 @@ import type { Tool, ToolResult } from './tool.js';
 /** The {@link ToolCall} that a tool is given. */
 export class AcceptedCall implements ToolCall, GuardedCall {
   run: Run;
+  isAudited = false;
   readonly callId?: string;
   readonly arguments: unknown;
   readonly signal: AbortSignal;

@@ -1,6 +1,6 @@
 import type { Problem } from '../platform/index.js';
 import type { Run, RunClaims } from '../runs/index.js';
-import type { ToolResult } from './tool.js';
+import type { Tool, ToolResult } from './tool.js';
 
 /** A call of a tool, by whichever way it came in. */
 export interface CallRequest {
@@ -22,10 +22,14 @@ export interface CallReply {
   result: ToolResult;
 }
 
-/** A call of an existing tool by a run that had authority, once it has been answered or refused. */
-export type FinishedCall = { run: Run; request: CallRequest } & (
-  { reply: CallReply; refusal?: undefined } | { refusal: Problem; reply?: undefined }
-);
+/** A call that has been answered or refused. */
+export type FinishedCall = {
+  request: CallRequest;
+  /** Absent if no tool has the name that was asked for. */
+  tool?: Tool;
+  /** Absent if the call was refused before the run's authority was confirmed. */
+  run?: Run;
+} & ({ reply: CallReply; refusal?: undefined } | { refusal: Problem; reply?: undefined });
 
 /** The reply waits for a promise that it returns. Its failure is logged, and changes no reply. */
 export type CallListener = (call: FinishedCall) => void | Promise<void>;

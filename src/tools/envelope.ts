@@ -8,11 +8,8 @@ import {
   quoted,
   readJsonBody,
 } from '../platform/index.js';
-
-export interface Envelope {
-  callId?: string;
-  arguments: unknown;
-}
+import { claimsOf } from '../runs/index.js';
+import type { CallRequest } from './call-request.js';
 
 /** The most that one call may take on the way in, where `é` may be the six bytes `\u00e9` and not two. */
 export function maxCallBytes({ requestBytes }: Limits): number {
@@ -20,7 +17,7 @@ export function maxCallBytes({ requestBytes }: Limits): number {
 }
 
 /** Reads `{callId, arguments}`. The arguments are left as they came, since a replay must not depend on today's rules. */
-export async function readEnvelope(request: FastifyRequest, limits: Limits): Promise<Envelope> {
+export async function readCall(request: FastifyRequest, limits: Limits): Promise<CallRequest> {
   const body = await readJsonBody(request, maxCallBytes(limits));
   if (!isJsonObject(body)) throw invalidArguments('Send a JSON object: {"callId": "…", "arguments": {…}}.');
   const { callId, arguments: args, ...rest } = body;
@@ -36,5 +33,11 @@ export async function readEnvelope(request: FastifyRequest, limits: Limits): Pro
       `"callId" must be a string of 1 to ${MAX_ID_LENGTH} characters, with no NUL or lone surrogate.`,
     );
   }
-  return { callId: isAbsent ? undefined : callId, arguments: args ?? {} };
+  return {
+    claims: claimsOf(request),
+    toolName: (request.params as { name: string }).name,
+    callId: isAbsent ? undefined : callId,
+    arguments: args ?? {},
+    hangUp: new AbortController(),
+  };
 }

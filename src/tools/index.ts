@@ -5,5 +5,11 @@ export type { ToolCall } from './tool-call.js';
 export { withToolPaths } from './tool-paths.js';
 export { definitionOf, type ToolDefinition, ToolRegistry } from './tool-registry.js';
 export { ToolRunner } from './tool-runner.js';
-export { type CoveredOperation, type Tool, ToolProvider, type ToolResult } from './tool.js';
+export {
+  type CoveredOperation,
+  type RefusalRecord,
+  type Tool,
+  ToolProvider,
+  type ToolResult,
+} from './tool.js';
 export { ToolsModule } from './tools.module.js';

@@ -5,9 +5,11 @@ import { type Effect, Receipts, type Reservation, unknownResult, UnknownWrites }
 import { Authority, HostStandings, type Run, type StandingAge } from '../runs/index.js';
 import type { Tool, ToolResult } from './tool.js';
 
-/** A call as the safeguards see it. They keep `run` up to date. */
+/** A call as the safeguards see it. They keep `run` and `isAudited` up to date. */
 export interface GuardedCall {
   run: Run;
+  /** It has taken a receipt, and the end of each receipt is audited. */
+  isAudited: boolean;
   readonly tool: Tool;
   readonly callId?: string;
   /** As received. */
@@ -51,12 +53,13 @@ export class Safeguards {
 
   async once(call: GuardedCall, effect: Effect, perform: () => Promise<ToolResult>): Promise<ToolResult> {
     const reservation = await this.reserve(call, effect);
+    call.isAudited = true;
     let result: ToolResult;
     try {
       result = await perform();
     } catch (error) {
       if (error instanceof Problem && error.extensions.outcome === 'not_sent') {
-        await this.receipts.release(reservation);
+        await this.receipts.release(reservation, error.code);
         throw error;
       }
       this.logger.error({ message: 'An effect broke off', tool: call.tool.name, ...describeError(error) });

@@ -14,6 +14,7 @@ import { callIdConflict, callInProgress, type Receipt, ReceiptLookup, Receipts }
 import type { RunClaims } from '../runs/index.js';
 import { AcceptedCall } from './accepted-call.js';
 import type { CallListener, CallReply, CallRequest, FinishedCall } from './call-request.js';
+import { RefusalAudit } from './refusal-audit.js';
 import { Safeguards } from './safeguards.js';
 import { ToolRegistry } from './tool-registry.js';
 import type { ToolResult } from './tool.js';
@@ -32,6 +33,7 @@ export class ToolRunner {
     private readonly metrics: Metrics,
     private readonly policy: Policy,
     private readonly receipts: Receipts,
+    private readonly refusalAudit: RefusalAudit,
     private readonly registry: ToolRegistry,
     private readonly safeguards: Safeguards,
     private readonly shutdown: Shutdown,
@@ -48,10 +50,19 @@ export class ToolRunner {
     return this.shutdown.waitFor(this.follow(request), hurry);
   }
 
+  /** Ends a call that a guard has refused, as {@link call} ends those that it refuses itself. */
+  turnAway(request: CallRequest, problem: Problem): Promise<Problem> {
+    return this.refuse(request, problem, performance.now());
+  }
+
   /** Adds `outcome: "not_sent"` to a refusal, but only on proof that nothing was ever sent under its call id. */
-  async explain(problem: Problem, { runId }: RunClaims, callId: string | undefined): Promise<Problem> {
+  private async explain(
+    problem: Problem,
+    { runId }: RunClaims,
+    callId: string | undefined,
+  ): Promise<Problem> {
     const { status, extensions } = problem;
-    if (status === 401 || status === 429 || status >= 500 || 'outcome' in extensions) return problem;
+    if (status === 429 || status >= 500 || 'outcome' in extensions) return problem;
     const isUnused =
       callId === undefined || (await this.lookup.wasNeverUsed(runId, callId).catch(() => false));
     return isUnused ? problem.with({ outcome: 'not_sent' }) : problem;
@@ -75,13 +86,26 @@ export class ToolRunner {
         replayed: Boolean(state.receipt),
         result,
       };
-      await this.finish({ run: call.run, request, reply }, startedAt);
+      await this.finish({ request, tool, run: call.run, reply }, startedAt);
       return reply;
     } catch (error) {
-      const refusal = await this.explain(toProblem(error), claims, callId);
-      if (call) await this.finish({ run: call.run, request, refusal }, startedAt);
-      throw refusal;
+      throw await this.refuse(request, toProblem(error), startedAt, call);
     }
+  }
+
+  private async refuse(
+    request: CallRequest,
+    problem: Problem,
+    startedAt: number,
+    call?: AcceptedCall,
+  ): Promise<Problem> {
+    // A revoked token no longer speaks for the run, so it cannot add to the run's records.
+    if (problem.status === 401) return problem;
+    const refusal = await this.explain(problem, request.claims, request.callId);
+    const tool = this.registry.find(request.toolName);
+    if (tool && !call?.isAudited) await this.refusalAudit.record(tool, request, refusal);
+    await this.finish({ request, tool, run: call?.run, refusal }, startedAt);
+    return refusal;
   }
 
   private async run(call: AcceptedCall): Promise<ToolResult> {
@@ -99,9 +123,11 @@ export class ToolRunner {
   }
 
   private async finish(finished: FinishedCall, startedAt: number): Promise<void> {
-    const tool = finished.request.toolName;
-    this.metrics.calls.inc({ tool, outcome: outcomeLabel(finished) });
-    this.metrics.callSeconds.observe({ tool }, (performance.now() - startedAt) / 1000);
+    const tool = finished.tool?.name;
+    if (tool) {
+      this.metrics.calls.inc({ tool, outcome: outcomeLabel(finished) });
+      this.metrics.callSeconds.observe({ tool }, (performance.now() - startedAt) / 1000);
+    }
     for (const listener of this.listeners) {
       try {
         await listener(finished);

@@ -1,6 +1,7 @@
 import type { Type } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import type { JsonObject } from '../platform/index.js';
+import type { Effect } from '../receipts/index.js';
 import type { Run } from '../runs/index.js';
 import type { ToolCall } from './tool-call.js';
 
@@ -16,6 +17,8 @@ export interface CoveredOperation {
   /** Only on hosts with this adapter. */
   adapter?: string;
 }
+
+export type RefusalRecord = Pick<Effect, 'auditAction' | 'auditDetails'>;
 
 export interface Tool<Arguments extends object = object> {
   readonly name: string;
@@ -37,6 +40,8 @@ export interface Tool<Arguments extends object = object> {
   isOffered?(run: Run): boolean | Promise<boolean>;
   /** Sees arguments that failed validation, and may throw a `Problem` that helps more than the DTO's. */
   diagnose?(given: JsonObject, call: ToolCall): void;
+  /** With this method, every refused call leaves an audit record too. The arguments are unchecked. */
+  auditOfRefusal?(given: JsonObject): RefusalRecord;
   /** Throws a `Problem` to refuse; whatever happens once something may have been sent is a result. */
   run(args: Arguments, call: ToolCall): Promise<ToolResult>;
   /** Answers a repeated call whose receipt holds `recorded`, for a tool that does more than hand that back. */

@@ -4,8 +4,8 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { sendJson } from '../platform/index.js';
 import { ApiToolsGuard } from '../policy/index.js';
-import { Authority, Claims, claimsOf, type RunClaims, RunnerRoute } from '../runs/index.js';
-import { readEnvelope } from './envelope.js';
+import { Authority, Claims, type RunClaims, RunnerRoute } from '../runs/index.js';
+import { readCall } from './envelope.js';
 import { GuardRefusalFilter } from './guard-refusal.filter.js';
 import { envelopeSchema } from './tool-paths.js';
 import { definitionOf, type ToolDefinition, ToolRegistry } from './tool-registry.js';
@@ -51,10 +51,8 @@ export class ToolsController {
     examples: { example: { value: { arguments: { query: 'create project' } } } },
   })
   async call(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    const envelope = await readEnvelope(request, this.settings.limits);
-    const hangUp = new AbortController();
-    reply.raw.once('close', () => reply.raw.writableEnded || hangUp.abort());
-    const toolName = (request.params as { name: string }).name;
-    sendJson(reply, await this.runner.call({ claims: claimsOf(request), toolName, hangUp, ...envelope }));
+    const call = await readCall(request, this.settings.limits);
+    reply.raw.once('close', () => reply.raw.writableEnded || call.hangUp.abort());
+    sendJson(reply, await this.runner.call(call));
   }
 }

@@ -3,6 +3,7 @@ import { DiscoveryModule } from '@nestjs/core';
 import { PolicyModule } from '../policy/index.js';
 import { ReceiptsModule } from '../receipts/index.js';
 import { RunsModule } from '../runs/index.js';
+import { RefusalAudit } from './refusal-audit.js';
 import { Safeguards } from './safeguards.js';
 import { ToolRegistry } from './tool-registry.js';
 import { ToolRunner } from './tool-runner.js';
@@ -11,7 +12,7 @@ import { ToolsController } from './tools.controller.js';
 @Module({
   imports: [DiscoveryModule, PolicyModule, ReceiptsModule, RunsModule],
   controllers: [ToolsController],
-  providers: [Safeguards, ToolRegistry, ToolRunner],
+  providers: [RefusalAudit, Safeguards, ToolRegistry, ToolRunner],
   exports: [ToolRegistry, ToolRunner],
 })
 export class ToolsModule {}

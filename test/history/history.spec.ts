@@ -5,7 +5,7 @@ import {
   dumpDatabase,
   eventually,
   type Hatchway,
-  type Runner,
+  Runner,
   startHatchway,
   startHost,
   type TestHost,
@@ -78,6 +78,23 @@ describe('events of tool calls', () => {
       { ...write, replayed: true, payloadDigest: events[1].payloadDigest },
       { apiOperationId: 'POST /notes', status: null, outcome: 'refused', code: 'call_id_conflict' },
       { apiOperationId: null, outcome: 'refused', code: 'unknown_operation' },
+    ]);
+    expect(JSON.stringify(events)).not.toContain('MARKER');
+  });
+
+  it('records calls that reach no tool, but not those of a revoked token', async () => {
+    const revoked = await hatchway.admit();
+    const { body: restarted } = await hatchway.admin('POST', `/admin/v1/runs/${revoked.runId}/restart`);
+    const runner = new Runner(revoked.url, revoked.runId, restarted.runToken, revoked.binding);
+    expect((await revoked.call('call_api', CREATE, 'revoked')).status).toBe(401);
+    await runner.call('NAME-MARKER', CREATE, 'unknown');
+    await hatchway.admin('POST', `/admin/v1/runs/${runner.runId}/stop`);
+    await runner.call('call_api', CREATE, 'late');
+
+    const events = await eventsOf(runner);
+    expect(events).toMatchObject([
+      { callId: 'unknown', operationId: null, outcome: 'refused', code: 'unknown_tool' },
+      { callId: 'late', operationId: 'call_api', outcome: 'refused', code: 'run_not_active' },
     ]);
     expect(JSON.stringify(events)).not.toContain('MARKER');
   });

@@ -86,7 +86,7 @@ describe('the checks before spending', () => {
   test.each(CHANGES)('a run %s once the cost is booked spends nothing', async (_name, change, code) => {
     afterNext(studio.hatchway.app.get(CostLedger), 'book', () => change(studio.hatchway, artist.runner));
     await expectRefusal(ARGS, code);
-    expect((await artist.audit()).at(-1)).toMatchObject({ outcome: 'refused', code });
+    expect((await artist.audit()).at(-1)).toMatchObject({ outcome: 'not_sent', code });
   });
 
   test('a run that acts for nobody is in no named audience', async () => {

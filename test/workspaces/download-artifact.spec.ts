@@ -85,6 +85,17 @@ describe('offering', () => {
     expect([isListed, status, body.code, tree(root)]).toEqual(
       refusal ? [false, 403, refusal, {}] : [true, 200, undefined, { 'to.txt': CONTENT }],
     );
+    expect(await audit()).toMatchObject([
+      refusal ? { outcome: 'refused', code: refusal } : { outcome: 'completed' },
+    ]);
+  });
+
+  test.each(LOSSES_OF_AUTHORITY)('the attempt of a run that was %s is audited', async (_name, lose, code) => {
+    await lose(hatchway, runner);
+    await runner.call(TOOL, args);
+    expect(await audit()).toMatchObject([
+      { agentId: runner.binding.agentId, artifactId: args.artifactId, outcome: 'refused', code },
+    ]);
   });
 
   test('follows the current mode, and an accepted plan is not standard mode', async () => {
@@ -143,7 +154,7 @@ describe('installing', () => {
     const refusal = await runner.call(TOOL, { ...args, ...change }, 'one');
     expect(refusal).toMatchObject({ status, body: { code, outcome: 'not_sent' } });
     expect(tree(root)).toEqual({ taken: 'mine', link: '-> absent' });
-    expect(await audit()).toHaveLength(1);
+    expect(await audit()).toMatchObject([{ callId: 'one', agentId: runner.binding.agentId, code }]);
     expect(await runner.result(TOOL, args, 'one')).toEqual(installed());
   });
 
@@ -212,7 +223,7 @@ describe.each<[string, () => [object, string]]>([
     afterNext(...step(), () => lose(hatchway, runner));
     expect((await runner.call(TOOL, args)).body).toMatchObject({ code, outcome: 'not_sent' });
     expect(tree(root)).toEqual({});
-    expect(await audit()).toHaveLength(1);
+    expect(await audit()).toMatchObject([{ artifactId: args.artifactId, code }]);
   });
 });
 
