@@ -20,6 +20,7 @@ interface ListOptions extends AdminOptions, PageQuery {
   resolved?: boolean;
 }
 
+const RUN_ID = 'as "hatchway runs" lists it';
 const MAX_PAGE = 1000;
 
 export function addAdminCommands(program: Command): void {
@@ -44,7 +45,10 @@ function addRuns(program: Command): void {
 
   const bodies = '\nReceipts are shown without request or response bodies.';
   answer(
-    adminCommand(runs, 'show <runId>', 'show a run and what became of its writes', bodies),
+    adminCommand(runs, 'show', 'show a run and what became of its writes', bodies).argument(
+      '<runId>',
+      RUN_ID,
+    ),
     (run: JsonObject) => {
       const { receipts } = run.resultJson as { receipts: JsonObject[] };
       return [...table(RUNS, [run], ''), '', ...table(RECEIPTS, receipts, 'No writes.')];
@@ -54,7 +58,10 @@ function addRuns(program: Command): void {
 
   const inFlight = '\nA write that has already left still finishes, and is recorded.';
   answer(
-    adminCommand(runs, 'stop <runId>', 'stop a run; its very next call is refused', inFlight),
+    adminCommand(runs, 'stop', 'stop a run; its very next call is refused', inFlight).argument(
+      '<runId>',
+      RUN_ID,
+    ),
     (run: JsonObject) => table(RUNS, [run], ''),
     async (services, _options, [runId]) => withoutHosts(await services.get(Runs).stop(runId!)),
   );
@@ -78,7 +85,9 @@ Such a write may or may not have taken effect. Look at its target on the host, t
 
   const effect = '\nNothing is sent. The task may then send the same write under a new call id.';
   answer(
-    adminCommand(writes, 'resolve <runId> <callId>', 'mark a write as looked at on its host', effect),
+    adminCommand(writes, 'resolve', 'mark a write as looked at on its host', effect)
+      .argument('<runId>', 'the run that sent it, as "hatchway unknown-writes" lists it')
+      .argument('<callId>', 'its call id, from the same row'),
     ({ target }: JsonObject) => [`Resolved: ${String(target)}`],
     (services, _options, [runId, callId]) => services.get(UnknownWrites).resolve(runId!, callId!),
   );

@@ -28,9 +28,9 @@ const IN_COMMAND_WORDS: Record<string, string> = {
 };
 
 /** A subcommand that works on the service's database. `help` follows its list of options. */
-export function adminCommand(parent: Command, usage: string, description: string, help: string): Command {
+export function adminCommand(parent: Command, name: string, description: string, help: string): Command {
   return parent
-    .command(usage)
+    .command(name)
     .description(description)
     .option('--config <file>', "the service's settings file (default: $HATCHWAY_CONFIG)")
     .addHelpText('after', `${help}\n${WHERE}`);
