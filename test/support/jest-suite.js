@@ -13,10 +13,16 @@ const esModules = Object.keys(readJson('package-lock.json').packages)
 /** The Jest settings for the tests whose names end in `.${suffix}.ts`. */
 export function suite(suffix, overrides = {}) {
   return {
+    id: 'hatchway', // names the cache, which the suites share
     rootDir,
     roots: ['src', 'config', 'test', 'examples'].map((folder) => join(rootDir, folder)).filter(existsSync),
     testMatch: [`**/*.${suffix}.ts`],
-    transform: { '\\.(ts|m?js)$': ['@swc/jest', { ...readJson('test/support/swc.json'), swcrc: false }] },
+    transform: {
+      '\\.(ts|m?js)$': [
+        join(rootDir, 'test/support/jest-transformer.js'),
+        { ...readJson('test/support/swc.json'), swcrc: false },
+      ],
+    },
     transformIgnorePatterns: [`^(?!.*/node_modules/(${esModules.join('|')})/).*/node_modules/.*\\.js$`],
     moduleNameMapper: {
       '^(\\.{1,2}/.*)\\.js$': '$1',
@@ -24,6 +30,8 @@ export function suite(suffix, overrides = {}) {
       '^hatchway/client$': '<rootDir>/src/client/index.ts',
     },
     moduleFileExtensions: ['js', 'ts', 'mjs', 'cjs', 'json', 'node'],
+    // Reading a global from Jest's sandbox is many times slower than reading a variable.
+    sandboxInjectedGlobals: ['Array', 'JSON', 'Map', 'Math', 'Number', 'Object', 'Reflect', 'Set', 'String'],
     setupFiles: ['reflect-metadata'],
     globalSetup: join(rootDir, 'test/support/global-setup.js'),
     globalTeardown: join(rootDir, 'test/support/global-teardown.js'),
