@@ -12,7 +12,7 @@ const rows = [
   ['catalog', 'capture'],
   ['dispatch', 'artifact-install', 'image-gen', 'history'],
   ['paperclip'],
-  ['mcp', 'operations'],
+  ['mcp', 'maintenance'],
   ['app'],
   ['cli'],
 ];

@@ -10,7 +10,7 @@ import { HistoryModule } from '../history/index.js';
 import { HostsModule } from '../hosts/index.js';
 import { ImageGenModule } from '../image-gen/index.js';
 import { McpModule } from '../mcp/index.js';
-import { OperationsModule } from '../operations/index.js';
+import { MaintenanceModule } from '../maintenance/index.js';
 import { PaperclipModule } from '../paperclip/index.js';
 import { PlatformModule } from '../platform/index.js';
 import { PolicyModule } from '../policy/index.js';
@@ -48,7 +48,7 @@ const MODULES = [
   HistoryModule,
   PaperclipModule,
   McpModule,
-  OperationsModule,
+  MaintenanceModule,
 ];
 
 @Module({})

@@ -1,6 +1,6 @@
 import type { INestApplicationContext } from '@nestjs/common';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { QuotaReport } from '../operations/index.js';
+import { QuotaReport } from '../maintenance/index.js';
 import { type JsonObject, type Page, type PageQuery, stringifyJson } from '../platform/index.js';
 import { Reservations } from '../quota/index.js';
 import { UnknownWrites } from '../receipts/index.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Settings, StartError } from '../../config/index.js';
-import { Pruner, replaceKeyFile } from '../operations/index.js';
+import { Pruner, replaceKeyFile } from '../maintenance/index.js';
 import { adminCommand, type AdminOptions, adminSettings, withServices } from './admin-context.js';
 import { size } from './admin-tables.js';
 import { counted } from './terminal.js';

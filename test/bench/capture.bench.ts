@@ -8,7 +8,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { GIB, KIB, MIB } from '../../config/index.js';
-import { S3_ENV, startMinio } from '../storage/support/minio.js';
+import { S3_ENV, startMinio } from '../support/minio.js';
 import {
   type HatchwayProcess,
   type Options,

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { type HostCatalog, readQuerySet, runTrials, type Trial } from '../../src/catalog/index.js';
 import { PaperclipDescription } from '../../src/paperclip/index.js';
-import { DATA } from '../wire/planning.js';
+import { DATA } from '../dispatch/planning.js';
 import { load, ranking } from './support.js';
 
 /** The real documents, by name without extension. */

@@ -12,7 +12,7 @@ import {
   type TestHost,
 } from '../support/index.js';
 import { scratchFolder } from './fixtures.js';
-import { sha256Of } from './installs.js';
+import { sha256Of } from '../artifact-install/installs.js';
 
 const BYTE_SIZE = 388_131;
 const JWT_SECRET = 'a secret shared with the tracker';

@@ -1,12 +1,12 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { Workspaces } from '../../src/workspaces/index.js';
-import { PNG } from '../images/openai-stand-in.js';
-import { ARGS, KEY, startStudio, type Studio, TOOL } from '../images/studio.js';
+import { PNG } from '../image-gen/openai-stand-in.js';
+import { ARGS, KEY, startStudio, type Studio, TOOL } from '../image-gen/studio.js';
 import { dumpDatabase } from '../support/index.js';
 import { DAYTONA_KEY, type DaytonaStandIn, startDaytona } from './daytona-stand-in.js';
 import { scratchFolder, tree } from './fixtures.js';
-import { addAsset, LOSSES_OF_AUTHORITY } from './installs.js';
+import { addAsset, LOSSES_OF_AUTHORITY } from '../artifact-install/installs.js';
 import { describeRoundTrip } from './round-trip.js';
 import { requestIn, type Sshd, startSshd } from './sshd.js';
 

@@ -1,0 +1,121 @@
+import { RequestMethod } from '@nestjs/common';
+import { DiscoveryService, MetadataScanner } from '@nestjs/core';
+import request from 'supertest';
+import { AUDIENCE } from '../../src/platform/index.js';
+import { ToolRegistry } from '../../src/tools/index.js';
+import { ADMIN_TOKEN, send } from '../support/index.js';
+import { useService } from '../support/service.js';
+
+const AUDIENCES: Record<string, string> = {
+  'GET /healthz': 'public',
+  'GET /readyz': 'public',
+  'GET /admin/v1/assets': 'admin',
+  'DELETE /admin/v1/assets/{assetId}': 'admin',
+  'GET /admin/v1/assets/{assetId}': 'admin',
+  'POST /admin/v1/assets/{assetId}/deny': 'admin',
+  'GET /admin/v1/audit': 'admin',
+  'GET /admin/v1/companies/{companyId}/agents/{agentId}': 'admin',
+  'PATCH /admin/v1/companies/{companyId}/agents/{agentId}': 'admin',
+  'POST /admin/v1/companies/{companyId}/assets': 'admin',
+  'GET /admin/v1/companies/{companyId}/connections': 'admin',
+  'POST /admin/v1/companies/{companyId}/connections': 'admin',
+  'DELETE /admin/v1/companies/{companyId}/connections/{connectionId}': 'admin',
+  'GET /admin/v1/companies/{companyId}/connections/{connectionId}': 'admin',
+  'PATCH /admin/v1/companies/{companyId}/connections/{connectionId}': 'admin',
+  'DELETE /admin/v1/companies/{companyId}/connections/{connectionId}/grant': 'admin',
+  'PUT /admin/v1/companies/{companyId}/connections/{connectionId}/grant': 'admin',
+  'GET /admin/v1/companies/{companyId}/quota': 'admin',
+  'GET /admin/v1/companies/{companyId}/tasks/{taskId}': 'admin',
+  'PATCH /admin/v1/companies/{companyId}/tasks/{taskId}': 'admin',
+  'GET /admin/v1/cost-events': 'admin',
+  'GET /admin/v1/reservations': 'admin',
+  'POST /admin/v1/reservations/{id}/reconcile': 'admin',
+  'GET /admin/v1/runs': 'admin',
+  'POST /admin/v1/runs': 'admin',
+  'DELETE /admin/v1/runs/{runId}': 'admin',
+  'GET /admin/v1/runs/{runId}': 'admin',
+  'POST /admin/v1/runs/{runId}/calls/{callId}/resolve': 'admin',
+  'GET /admin/v1/runs/{runId}/events': 'admin',
+  'POST /admin/v1/runs/{runId}/restart': 'admin',
+  'POST /admin/v1/runs/{runId}/stop': 'admin',
+  'GET /admin/v1/unknown-writes': 'admin',
+  'GET /api/assets/{assetId}/content': 'admin or runner',
+  'DELETE /mcp': 'runner',
+  'GET /mcp': 'runner',
+  'POST /mcp': 'runner',
+  'GET /metrics': 'admin',
+  'GET /runner/v1/calls/{callId}': 'runner',
+  'GET /runner/v1/checkpoint': 'runner',
+  'PUT /runner/v1/checkpoint': 'runner',
+  'POST /runner/v1/completion': 'runner',
+  'POST /runner/v1/events': 'runner',
+  'GET /runner/v1/tools': 'runner',
+  'POST /runner/v1/tools/{name}': 'runner',
+};
+
+const service = useService();
+const http = () => request(service.hatchway.url);
+
+function mountedRoutes() {
+  const controllers = service.hatchway.app.get(DiscoveryService).getControllers();
+  const routes = controllers.flatMap(({ metatype }) =>
+    new MetadataScanner()
+      .getAllMethodNames(metatype!.prototype)
+      .map((name) => metatype!.prototype[name])
+      .filter((handler) => Reflect.hasMetadata('path', handler))
+      .map((handler) => {
+        const path = `/${Reflect.getMetadata('path', metatype!)}/${Reflect.getMetadata('path', handler)}`;
+        const route = path
+          .replace(/\/+/g, '/')
+          .replace(/\/$/, '')
+          .replace(/:(\w+)/g, '{$1}');
+        const audience = Reflect.getMetadata(AUDIENCE, handler)?.join(' or ');
+        return [
+          `${RequestMethod[Reflect.getMetadata('method', handler)]} ${route}`,
+          audience === '' ? 'public' : audience,
+        ];
+      }),
+  );
+  return Object.fromEntries(routes);
+}
+
+test('every route has the audience that is pinned here', () => {
+  expect(mountedRoutes()).toEqual(AUDIENCES);
+});
+
+test.each(Object.entries(AUDIENCES))(
+  '%s is documented for, and opened by, %s alone',
+  async (route, audience) => {
+    const [method, path] = [route.split(' ')[0].toLowerCase(), route.split(' ')[1]];
+    const operation = (await http().get('/openapi.json')).body.paths[path][method];
+    expect(operation.summary).toEqual(expect.any(String));
+    expect((operation.security ?? []).flatMap(Object.keys).join(' or ') || 'public').toBe(audience);
+
+    const tokens = { admin: ADMIN_TOKEN, runner: (await service.hatchway.admit()).token, nobody: 'guess' };
+    for (const [holder, token] of Object.entries(tokens)) {
+      const { status } = await send(
+        service.hatchway.url + path.replace(/\{\w+\}/g, 'x'),
+        token,
+        method.toUpperCase(),
+      );
+      expect([holder, status !== 401]).toEqual([holder, audience === 'public' || audience.includes(holder)]);
+      expect(status).toBeLessThan(500);
+    }
+  },
+);
+
+test('the document has a typed route for each tool, and an example for each body', async () => {
+  const { paths } = (await http().get('/openapi.json')).body;
+  for (const { name } of service.hatchway.app.get(ToolRegistry).all()) {
+    const { schema } = paths[`/runner/v1/tools/${name}`].post.requestBody.content['application/json'];
+    expect(Object.keys(schema.properties.arguments.properties)).not.toEqual([]);
+  }
+  const withoutExample = Object.entries<object>(paths).flatMap(([path, item]) =>
+    Object.values(item)
+      .flatMap((operation) => operation.requestBody?.content['application/json'] ?? [])
+      .filter(({ example, examples }) => !example && !examples)
+      .map(() => path),
+  );
+  expect(withoutExample).toEqual([]);
+  await http().get('/docs').expect(200).expect('content-type', /html/);
+});

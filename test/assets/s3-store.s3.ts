@@ -1,0 +1,69 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
+import { DEFAULT_LIMITS, MIB, type Settings } from '../../config/index.js';
+import { S3Store } from '../../src/assets/stores/s3-store.js';
+import { type Minio, startMinio } from '../support/minio.js';
+import { storeContract, withSpooledFile } from './store-contract.js';
+
+let minio: Minio;
+let store: S3Store;
+
+const storeFor = (storage: object) => new S3Store({ storage, limits: DEFAULT_LIMITS } as Settings);
+const locate = (key: string) => ({ Bucket: minio.storage.bucket, Key: `assets/${key}` });
+const traces = async () => Object.values(await minio.contents()).flat();
+
+beforeAll(async () => {
+  minio = await startMinio();
+  store = storeFor(minio.storage);
+});
+
+afterAll(async () => {
+  await store?.onApplicationShutdown();
+  await minio?.close();
+});
+
+storeContract(() => store, traces);
+
+test('uploads a large object in parts, under the prefix', async () => {
+  const key = randomUUID();
+  await withSpooledFile(randomBytes(11 * MIB), (file) => store.put(key, file, new AbortController().signal));
+  expect((await minio.client.headObject(locate(key))).ETag).toMatch(/-3"$/);
+});
+
+test('aborts its multipart upload when it is stopped midway', async () => {
+  const key = randomUUID();
+  const stop = new AbortController();
+  const outcome = withSpooledFile(Buffer.alloc(200 * MIB), (file) => store.put(key, file, stop.signal)).then(
+    () => 'stored',
+    () => 'rejected',
+  );
+  while (!(await minio.contents()).uploads.includes(locate(key).Key)) await setTimeout(5);
+  stop.abort();
+  expect(await outcome).toBe('rejected');
+  expect(await traces()).not.toContain(locate(key).Key);
+});
+
+test('removes the parts that a dead process left, and no others', async () => {
+  const [dead, other] = [locate(randomUUID()), locate(randomUUID())];
+  for (const location of [dead, other]) {
+    const { UploadId } = await minio.client.createMultipartUpload(location);
+    await minio.client.uploadPart({ ...location, UploadId, PartNumber: 1, Body: randomBytes(1024) });
+  }
+  await store.remove(dead.Key.slice('assets/'.length));
+  expect((await minio.contents()).uploads).toEqual([other.Key]);
+});
+
+test('serves a read while many slow downloads hold their connections', async () => {
+  const key = randomUUID();
+  await withSpooledFile(randomBytes(MIB), (file) => store.put(key, file, new AbortController().signal));
+  const unread = await Promise.all(Array.from({ length: 60 }, () => store.get(key, { start: 0, end: MIB })));
+  expect(await buffer((await store.get(key, { start: 0, end: 4 })).body)).toHaveLength(4);
+  for (const { body } of unread) body.on('error', () => {}).destroy();
+});
+
+test('does not take a missing bucket for proof that an object is gone', async () => {
+  const misplaced = storeFor({ ...minio.storage, bucket: 'no-such-bucket' });
+  await expect(misplaced.remove(randomUUID())).rejects.toMatchObject({ name: 'NoSuchBucket' });
+  await misplaced.onApplicationShutdown();
+});
