@@ -67,7 +67,7 @@ export class ArtifactInstaller {
     const detail = isSameDigest(asset, expected)
       ? "The artifact's stored bytes are damaged, and were not installed. Fetch the response again."
       : 'The artifact has another size or hash. Send the byteSize and sha256 of the whole artifact, as its result gave them.';
-    throw new Problem(409, 'artifact_mismatch', detail);
+    throw Problem.of('artifact_mismatch', detail);
   }
 
   /** Whenever this throws, nothing was published. */
@@ -82,8 +82,7 @@ export class ArtifactInstaller {
 }
 
 function tooLarge(byteSize: number, maxBytes: number): Problem {
-  return new Problem(
-    413,
+  return Problem.of(
     'artifact_too_large',
     `The artifact has ${byteSize} bytes, and an install takes at most ${maxBytes}. ` +
       'Page it with responseText, ask query_artifact, or narrow the source query and save that response.',
@@ -91,8 +90,7 @@ function tooLarge(byteSize: number, maxBytes: number): Problem {
 }
 
 function destinationMissing(path: string): Problem {
-  return new Problem(
-    409,
+  return Problem.of(
     'destination_missing',
     `${quoted(path)} is not in the workspace, and a repeated call only verifies. To install it, send the same arguments under a new call id.`,
   );

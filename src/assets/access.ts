@@ -7,7 +7,7 @@ export type Reader = Pick<Run, 'companyId' | 'agentId' | 'responsibleUserId'>;
 export function assetNotFound(
   detail = 'No such artifact is open to you. Use an artifactId from one of your own results.',
 ): Problem {
-  return new Problem(404, 'asset_not_found', detail);
+  return Problem.of('asset_not_found', detail);
 }
 
 /** The one rule for every path on which a run reads an asset. Another's asset looks the same as none. */

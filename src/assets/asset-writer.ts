@@ -69,8 +69,7 @@ export class AssetWriter {
     return this.database.transaction(async (transaction) => {
       await transaction.manager.insert(Asset, { ...draft.row, id, byteSize, sha256 });
       if (!(await this.reservations.attach(transaction, id, byteSize))) {
-        throw new Problem(
-          503,
+        throw Problem.of(
           'api_response_storage_failed',
           'The reservation was given up, so nothing was stored.',
         );

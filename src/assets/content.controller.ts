@@ -66,8 +66,7 @@ export class ContentController {
     const range = requestedRange(asset, headers);
     if (range === 'unsatisfiable') {
       void reply.header('content-range', `bytes */${asset.byteSize}`);
-      throw new Problem(
-        416,
+      throw Problem.of(
         'range_not_satisfiable',
         `The asset has ${asset.byteSize} bytes. Ask for a range within them.`,
       );

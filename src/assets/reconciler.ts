@@ -46,8 +46,7 @@ export class Reconciler implements OnApplicationBootstrap, OnModuleDestroy {
     const reservation = await this.reservations.find(id);
     if (!reservation || reservation.assetId) throw notFound();
     if (!(await this.reservations.abandon(id, { unlessRunning: true }))) {
-      throw new Problem(
-        409,
+      throw Problem.of(
         'capture_running',
         'This capture is still running, or has just ended. Wait, then list the reservations again.',
       );
@@ -106,16 +105,14 @@ function hasExited(holder: Reservation): boolean {
 }
 
 function notFound(): Problem {
-  return new Problem(
-    404,
+  return Problem.of(
     'reservation_not_found',
     'No unattached reservation has this id. List them with GET /admin/v1/reservations.',
   );
 }
 
 function elsewhere(holder: Reservation): Problem {
-  return new Problem(
-    409,
+  return Problem.of(
     'temporary_file_unproven',
     `A temporary file may remain on ${holder.hostname}. Let a Hatchway process there clear it, or send {"force": true} if that machine is gone.`,
   );

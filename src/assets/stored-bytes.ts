@@ -86,8 +86,7 @@ async function* exactly(byteSize: number, body: AsyncIterable<Buffer>): AsyncGen
 }
 
 function invalidRange(): Problem {
-  return new Problem(
-    503,
+  return Problem.of(
     INVALID_RANGE,
     'The asset store sent other bytes than those asked for. Try once more, then tell an admin.',
   );
@@ -95,5 +94,5 @@ function invalidRange(): Problem {
 
 function unavailable(error: unknown): never {
   logger.error({ message: 'The asset store failed', ...describeError(error) });
-  throw new Problem(503, 'asset_store_unavailable', 'The asset store failed. Wait a moment, then try again.');
+  throw Problem.of('asset_store_unavailable', 'The asset store failed. Wait a moment, then try again.');
 }

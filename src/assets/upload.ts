@@ -60,8 +60,7 @@ async function fileOfForm(body: Buffer, contentType: string): Promise<Upload> {
 }
 
 function tooLarge(maxBytes: number): Problem {
-  return new Problem(
-    413,
+  return Problem.of(
     'request_too_large',
     `The file is over ${maxBytes} bytes. Send a smaller one, or raise PAPERCLIP_ATTACHMENT_MAX_BYTES.`,
   );

@@ -55,8 +55,7 @@ export class Catalog implements OnModuleInit, OnApplicationBootstrap {
     if (operation) return operation;
     const nearest = nearestIds(catalogs, operationId);
     const advice = nearest.length > 0 ? `The nearest ids are: ${nearest.join(', ')}. ` : '';
-    throw new Problem(
-      404,
+    throw Problem.of(
       'unknown_operation',
       `There is no operation ${quoted(operationId)}. ${advice}Use an id exactly as search_api gives it, and put the values for its {placeholders} in pathParams.`,
       { nearest },

@@ -15,15 +15,14 @@ const LISTED_FIELDS = 30;
 
 export function assertCallable({ id, rules }: Operation): void {
   if (rules.deny) {
-    throw new Problem(
-      403,
+    throw Problem.of(
       'operation_denied',
       `The operator has closed ${id} to agents. Find another way, or report it.`,
     );
   }
   if (rules.protocol) {
     const detail = `${id} is not a plain REST call, so it cannot be sent from here. It needs: ${rules.protocol}`;
-    throw new Problem(422, 'protocol_operation', detail.replace(/\.?$/, '.'));
+    throw Problem.of('protocol_operation', detail.replace(/\.?$/, '.'));
   }
 }
 
@@ -45,8 +44,7 @@ export function assertReadOptionsFit(
 
 export function readOptionOnWrite(operation: Operation, option: 'responseText' | 'saveResponse'): Problem {
   const fields = bodyFieldNames(operation).slice(0, LISTED_FIELDS).join(', ');
-  return new Problem(
-    400,
+  return Problem.of(
     'read_option_on_write',
     `${operation.id} is a write, and only a GET's response can be paged or saved. responseText and saveResponse never carry request fields; ` +
       `those go in "body"${fields && `: ${fields}`}. Nothing was sent. Send it once more with call_api, without ${option}.`,
@@ -74,7 +72,7 @@ export function rulesForCall(
   }
   if (sensitive && args.saveResponse) {
     const detail = `${operation.id} returns credentials, which are never stored. Read it with call_api, without saving.`;
-    throw new Problem(422, 'sensitive_response', detail);
+    throw Problem.of('sensitive_response', detail);
   }
   return { sensitive, allowedModes };
 }

@@ -48,8 +48,7 @@ export class Uploads {
 
   private async fromPath({ workspace }: Run, path: string, maxBytes: number): Promise<UploadFile> {
     if (!workspace) {
-      throw new Problem(
-        400,
+      throw Problem.of(
         'path_denied',
         'This run has no workspace to read a path from. Upload by "artifactId".',
       );
@@ -60,6 +59,6 @@ export class Uploads {
 
   private tooLarge(): Problem {
     const detail = `Body and files together may take ${this.settings.limits.requestBytes} bytes. Send fewer or smaller files.`;
-    return new Problem(413, 'request_too_large', detail);
+    return Problem.of('request_too_large', detail);
   }
 }

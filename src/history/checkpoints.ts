@@ -34,10 +34,6 @@ export class Checkpoints {
       [claims.runId],
     );
     if (row) return new RawJson(this.sealer.open(claims.runId, 'checkpoint', row.sealed));
-    throw new Problem(
-      404,
-      'checkpoint_not_found',
-      'This run has saved no checkpoint. Start from the beginning.',
-    );
+    throw Problem.of('checkpoint_not_found', 'This run has saved no checkpoint. Start from the beginning.');
   }
 }

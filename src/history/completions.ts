@@ -75,8 +75,7 @@ async function isRepeat(runId: string, digest: string, transaction: Queryable): 
 }
 
 function stillWriting(): Problem {
-  return new Problem(
-    409,
+  return Problem.of(
     'call_in_progress',
     'The run began a write while its continuation was being checked. Wait for that result, then send the completion again.',
     { retryAfterSeconds: 1 },

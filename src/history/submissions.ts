@@ -43,5 +43,5 @@ export function assertActive({ status }: LockedRun): void {
 }
 
 export function historyConflict(detail: string): Problem {
-  return new Problem(409, 'history_conflict', detail);
+  return Problem.of('history_conflict', detail);
 }

@@ -61,8 +61,7 @@ export class Credentials {
         return this.oauthTokens.credentialFor(auth);
       case 'run-token':
         if (Object.hasOwn(caller.hostTokens, name)) return bearer(caller.hostTokens[name]!);
-        throw new Problem(
-          403,
+        throw Problem.of(
           'host_token_missing',
           `This run has no token for the host "${name}". It must be admitted with one in hostTokens.`,
         );

@@ -89,8 +89,7 @@ export class OAuthTokens {
 const UNREADABLE = 'Its answer holds no access token.';
 
 function noToken(cause: string): Problem {
-  return new Problem(
-    503,
+  return Problem.of(
     'host_credential_unavailable',
     `The host's token endpoint gave no token. ${cause} Repeat the call with the same call id; if this lasts, an admin must check the host's auth settings.`,
   );

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../platform/index.js';
+import { Problem, type RefusalCode } from '../platform/index.js';
 import { isStandardMode, type Run } from '../runs/index.js';
 import type { Connection } from './connections/connection.entity.js';
 import { Connections } from './connections/connections.service.js';
@@ -56,6 +56,6 @@ function covers(granted: string[], id: string | null | undefined): boolean {
   return granted.some((entry) => entry === ANYONE || entry === id);
 }
 
-function refusal(code: string, cause: string): Problem {
-  return new Problem(403, code, `${cause} Nothing was spent. Go on without an image, or ask an admin.`);
+function refusal(code: RefusalCode, cause: string): Problem {
+  return Problem.of(code, `${cause} Nothing was spent. Go on without an image, or ask an admin.`);
 }

@@ -67,8 +67,7 @@ export class ImageGenerator {
       await sleep(TURN_POLL_MS);
       this.shutdown.assertNotBegun();
     } while (performance.now() < deadline);
-    throw new Problem(
-      503,
+    throw Problem.of(
       'image_busy',
       'This agent buys one image at a time, and others are still being made. Repeat the call with the same call id.',
     );

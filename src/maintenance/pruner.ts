@@ -73,8 +73,7 @@ export class Pruner {
       await buffer(await this.stored.open(snapshot, { end: Math.min(1, snapshot.byteSize) }));
     } catch {
       if (!(await this.assets.find(snapshot.id))) return;
-      throw new Problem(
-        503,
+      throw Problem.of(
         'asset_store_unavailable',
         `Pruning stopped: snapshot ${snapshot.id} cannot be read from the ${this.settings.storage.type} store. ` +
           "Use the service's settings file, data folder and store credentials. " +

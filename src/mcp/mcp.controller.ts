@@ -69,5 +69,5 @@ export class McpController {
 
 function onlyPost(reply: FastifyReply): Problem {
   void reply.header('allow', 'POST');
-  return new Problem(405, 'method_not_allowed', 'This MCP server keeps no sessions. POST each message.');
+  return Problem.of('method_not_allowed', 'This MCP server keeps no sessions. POST each message.');
 }

@@ -16,8 +16,7 @@ export class OriginGuard implements CanActivate {
   canActivate(context: ExecutionContext): boolean {
     const origin = requestOf(context).raw.headers.origin?.toLowerCase();
     if (origin === undefined || LOOPBACK.test(origin) || this.allowed.has(origin)) return true;
-    throw new Problem(
-      403,
+    throw Problem.of(
       'origin_denied',
       `The origin ${quoted(origin)} may not use MCP here. An admin can add it to mcp.allowedOrigins.`,
     );

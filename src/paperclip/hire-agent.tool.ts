@@ -82,8 +82,7 @@ export class HireAgentTool implements Tool<HireAgentArguments> {
 
 function runtimeOf({ adapterType }: JsonObject): string {
   if (typeof adapterType === 'string') return adapterType;
-  throw new Problem(
-    403,
+  throw Problem.of(
     'tool_unavailable',
     "Paperclip does not show this run its agent's runtime type, as in a skill test, so it cannot hire. Go on without a hire.",
   );

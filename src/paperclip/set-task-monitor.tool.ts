@@ -94,8 +94,7 @@ export class SetTaskMonitorTool implements Tool<SetTaskMonitorArguments>, OnModu
   private async assertScheduled(claims: RunClaims): Promise<void> {
     const latest = await this.receipts.latestResult(await this.authority.require(claims), this.name);
     if (latest?.monitor) return;
-    throw new Problem(
-      409,
+    throw Problem.of(
       'monitor_not_scheduled',
       `Nothing would wake this task: the run's latest ${this.name} call, if any, confirmed no schedule. Schedule a check with it, or end the run another way.`,
     );

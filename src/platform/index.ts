@@ -9,6 +9,7 @@ export { Database, prepared, type Queryable, type Statement } from './database/d
 export { DatabaseModule } from './database/database.module.js';
 export { listPage, type Page, PageQuery } from './database/paging.js';
 export { discover } from './discover.js';
+export { type ErrorCode, ERRORS, type RefusalCode } from './errors/catalog.js';
 export { AdminTokenGuard, bearerToken, unauthorized } from './http/admin-token.js';
 export { IdParam, JsonBody, QueryDto, requestOf } from './http/parameters.js';
 export { problemBody, ProblemFilter, sendJson, sendProblem, toProblem } from './http/problem.filter.js';

@@ -1,3 +1,5 @@
+import { ERRORS, type RefusalCode } from './errors/catalog.js';
+
 /**
  * A refusal, answered as an RFC 9457 problem. `detail` is read by a model or an admin,
  * so it says what to do instead; it never holds a credential or a body.
@@ -14,13 +16,18 @@ export class Problem extends Error {
     super(detail);
   }
 
+  /** A refusal of Hatchway's own, whose status the catalog of errors gives. */
+  static of(code: RefusalCode, detail: string, extensions?: Record<string, unknown>): Problem {
+    return new Problem(ERRORS[code].status, code, detail, extensions);
+  }
+
   with(extensions: Record<string, unknown>): Problem {
     return new Problem(this.status, this.code, this.detail, { ...this.extensions, ...extensions });
   }
 }
 
 export function invalidArguments(detail: string): Problem {
-  return new Problem(400, 'invalid_arguments', detail);
+  return Problem.of('invalid_arguments', detail);
 }
 
 /** Quotes a caller's text for a message, cut so that an error never grows with its input. */

@@ -9,11 +9,7 @@ export class Shutdown implements OnModuleDestroy, BeforeApplicationShutdown {
 
   assertNotBegun(): void {
     if (this.hasBegun) {
-      throw new Problem(
-        503,
-        'shutting_down',
-        'This process is stopping. Repeat the call with the same call id.',
-      );
+      throw Problem.of('shutting_down', 'This process is stopping. Repeat the call with the same call id.');
     }
   }
 

@@ -37,13 +37,12 @@ export class Policy {
       mode === 'ask'
         ? 'The task is in Ask mode, which does not allow this write. Read what you need, and answer without changing anything.'
         : 'The task is being planned, and this write must wait until the plan is accepted. Reads still work.';
-    throw new Problem(403, 'work_mode_denied', detail);
+    throw Problem.of('work_mode_denied', detail);
   }
 }
 
 export function toolsDisabled(): Problem {
-  return new Problem(
-    403,
+  return Problem.of(
     'tools_disabled',
     'The API tools are switched off for this run. Use the tools that are listed.',
   );

@@ -92,8 +92,7 @@ export class CaptureAdmission {
       [runId, byteSize],
     );
     if (budget!.charged_bytes <= this.limits.runCaptureBudgetBytes) return;
-    throw new Problem(
-      409,
+    throw Problem.of(
       'api_response_capture_limit',
       `This run has used up its budget of ${this.limits.runCaptureBudgetBytes} bytes for stored responses. Read the artifacts that it has, or narrow or page the query so that the response fits inline.`,
     );
@@ -103,8 +102,7 @@ export class CaptureAdmission {
     const { storedBytes, reservedBytes, slots } = await this.reservations.usage(claim.companyId, transaction);
     if (isLarge(claim) && slots >= this.limits.capturesPerCompany) throw busy();
     if (storedBytes + reservedBytes + byteSize <= this.limits.companyCaptureBytes) return;
-    throw new Problem(
-      409,
+    throw Problem.of(
       'api_response_company_storage_limit',
       "The company's storage for responses is full. Narrow or page the query so that the response fits inline, or ask an admin to delete snapshots.",
     );
@@ -116,8 +114,7 @@ function isLarge({ charge }: Claim): boolean {
 }
 
 function busy(): Problem {
-  return new Problem(
-    409,
+  return Problem.of(
     'api_response_capture_busy',
     'Too many large responses are being stored right now. Wait a few seconds before the next large read, or narrow the query.',
   );

@@ -39,7 +39,7 @@ export class Lease {
   private lose(): void {
     this.stopRenewing();
     this.loss.abort(
-      new Problem(503, 'api_response_storage_failed', 'The capture lost its slot, so nothing was stored.'),
+      Problem.of('api_response_storage_failed', 'The capture lost its slot, so nothing was stored.'),
     );
   }
 }

@@ -85,8 +85,7 @@ export class ReceiptLookup {
       [claims.runId, callId],
     );
     if (status) return status;
-    throw new Problem(
-      404,
+    throw Problem.of(
       'call_not_found',
       'No write has been sent under this call id so far. Reads leave no receipt.',
     );

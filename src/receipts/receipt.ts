@@ -57,8 +57,7 @@ export function unknownResult(apiOperationId: string): JsonObject {
 }
 
 export function callInProgress(): Problem {
-  return new Problem(
-    409,
+  return Problem.of(
     'call_in_progress',
     'The first call with this id has not been answered yet. Wait a moment, then repeat it unchanged to get its result.',
     { retryAfterSeconds: 1 },
@@ -66,8 +65,7 @@ export function callInProgress(): Problem {
 }
 
 export function callIdConflict(): Problem {
-  return new Problem(
-    409,
+  return Problem.of(
     'call_id_conflict',
     'This call id was already used with other arguments. Send a new call under a new id, or repeat the first one unchanged.',
   );

@@ -83,23 +83,21 @@ export class Receipts {
     const { receiptsPerRun } = this.settings.limits;
     if (found.receiptCount >= receiptsPerRun) {
       const detail = `This run has made all ${receiptsPerRun} of its writes. Reads and replays still work; further writes need a new run.`;
-      throw new Problem(409, 'receipt_limit', detail);
+      throw Problem.of('receipt_limit', detail);
     }
     return undefined;
   }
 }
 
 function tooSlow(): Problem {
-  return new Problem(
-    503,
+  return Problem.of(
     'database_unavailable',
     'The receipt took too long to commit. Repeat the call with the same call id.',
   );
 }
 
 function twinInProgress(): Problem {
-  return new Problem(
-    409,
+  return Problem.of(
     'call_in_progress',
     'The same write is being sent under another call id. Do not send it again: repeat that call, or read the host to see its effect.',
   );
@@ -108,8 +106,7 @@ function twinInProgress(): Problem {
 function inspectionRequired(
   guidance = 'Read the host to see whether it took effect; send it again only if it did not.',
 ): Problem {
-  return new Problem(
-    409,
+  return Problem.of(
     'inspection_required',
     `The same write was sent before, and its outcome is unknown. ${guidance}`,
   );

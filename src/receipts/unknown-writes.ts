@@ -72,7 +72,7 @@ export class UnknownWrites {
       if (changed.length === 0) {
         const detail =
           'This run has no such write of unknown outcome. GET /admin/v1/unknown-writes lists them.';
-        throw new Problem(404, 'unknown_write_not_found', detail);
+        throw Problem.of('unknown_write_not_found', detail);
       }
       const receipt = await transaction.manager.findOneByOrFail(ReceiptRecord, { runId, callId });
       await this.audit.record(

@@ -166,7 +166,7 @@ function assertNoConflict(
   known: RunRecord | null,
   task: TaskState,
 ): void {
-  const conflict = (detail: string): Problem => new Problem(409, 'run_conflict', detail);
+  const conflict = (detail: string): Problem => Problem.of('run_conflict', detail);
   if (known && known.status !== 'active') {
     throw conflict(
       `The run with this id is ${known.status}, and an id is never used again. Choose a new runId.`,

@@ -49,7 +49,7 @@ export class Agents {
     const sql = `SELECT ${COLUMNS} FROM runner_agents WHERE company_id = $1 AND id = $2`;
     const [agent] = await transaction.query<Agent>(sql, [companyId, agentId]);
     if (agent) return agent;
-    throw new Problem(404, 'agent_not_found', 'This company has no such agent. Admitting a run records one.');
+    throw Problem.of('agent_not_found', 'This company has no such agent. Admitting a run records one.');
   }
 
   async pause(companyId: string, agentId: string, transaction: Queryable = this.database): Promise<void> {

@@ -56,8 +56,7 @@ export class HostStandings {
       this.answers.delete(key);
       if (error instanceof Problem) throw error;
       this.logger.warn({ message: 'A host gave no word on a run', host: host.name, ...describeError(error) });
-      throw new Problem(
-        503,
+      throw Problem.of(
         'authority_unavailable',
         `The host "${host.name}" did not say whether this run is still active. Repeat the call with the same call id.`,
       );

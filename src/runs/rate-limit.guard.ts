@@ -42,8 +42,7 @@ export class RateLimitGuard extends ThrottlerGuard {
     _context: ExecutionContext,
     detail: ThrottlerLimitDetail,
   ): never {
-    throw new Problem(
-      429,
+    throw Problem.of(
       'rate_limited',
       `This run may send ${detail.limit} requests a minute, and each 64 KiB of a body counts as one more. ` +
         `Wait ${detail.timeToExpire} s, then repeat the call with the same call id.`,

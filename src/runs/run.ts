@@ -54,5 +54,5 @@ export function isStandardMode(run: Pick<Run, 'modes'>): boolean {
 }
 
 export function runNotActive(reason: string): Problem {
-  return new Problem(403, 'run_not_active', `${reason} Stop working: no call of this run will be accepted.`);
+  return Problem.of('run_not_active', `${reason} Stop working: no call of this run will be accepted.`);
 }

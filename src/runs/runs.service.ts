@@ -72,7 +72,7 @@ export class Runs {
       lock: transaction && { mode: 'for_no_key_update' },
     });
     if (run) return run;
-    throw new Problem(404, 'run_not_found', 'There is no run with this id. GET /admin/v1/runs lists them.');
+    throw Problem.of('run_not_found', 'There is no run with this id. GET /admin/v1/runs lists them.');
   }
 
   async describe(runId: string): Promise<JsonObject> {
@@ -103,11 +103,7 @@ export class Runs {
     return this.database.transaction(async (transaction) => {
       const run = await this.find(runId, transaction);
       if (run.status !== 'active') {
-        throw new Problem(
-          409,
-          'run_conflict',
-          `The run has ended (${run.status}). Admit a new one for the task.`,
-        );
+        throw Problem.of('run_conflict', `The run has ended (${run.status}). Admit a new one for the task.`);
       }
       const generation = run.generation + 1;
       await transaction.manager.update(RunRecord, runId, { generation });

@@ -48,7 +48,7 @@ export class Tasks {
       [companyId, taskId],
     );
     if (task) return task;
-    throw new Problem(404, 'task_not_found', 'This company has no such task. Admitting a run records one.');
+    throw Problem.of('task_not_found', 'This company has no such task. Admitting a run records one.');
   }
 
   change(companyId: string, taskId: string, changes: TaskChanges): Promise<Task> {

@@ -37,8 +37,7 @@ export class Safeguards {
     if (await tool.isOffered!({ ...run, modes: [{ workMode: 'standard', planAccepted: false }] })) {
       this.policy.assertModeAllows(run, []);
     }
-    throw new Problem(
-      403,
+    throw Problem.of(
       'tool_unavailable',
       `${tool.name} is not offered to this run. Use the tools that are listed.`,
     );
@@ -102,6 +101,6 @@ export class Safeguards {
       if (reservation) return reservation;
       await this.recheck(call, 'fresh');
     }
-    throw new Problem(503, 'run_changing', 'The run keeps changing. Repeat the call with the same call id.');
+    throw Problem.of('run_changing', 'The run keeps changing. Repeat the call with the same call id.');
   }
 }

@@ -62,8 +62,7 @@ export class ToolRegistry implements OnModuleInit {
 
   async unknown(name: string, run: Run): Promise<Problem> {
     const names = (await this.offeredTo(run)).map((tool) => tool.name).join(', ') || 'none';
-    return new Problem(
-      404,
+    return Problem.of(
       'unknown_tool',
       `There is no tool ${quoted(name, 64)}. This run's tools are: ${names}.`,
     );

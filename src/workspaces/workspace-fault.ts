@@ -3,16 +3,16 @@ import { pathDenied } from './workspace-path.js';
 
 /** The workspace cannot be used until an admin changes something; `detail` says what. */
 export function workspaceUnusable(detail: string): Problem {
-  return new Problem(422, 'workspace_unusable', detail);
+  return Problem.of('workspace_unusable', detail);
 }
 
 export function workspaceUnavailable(cause: string): Problem {
-  return new Problem(503, 'workspace_unavailable', `${cause} Repeat the call with the same call id.`);
+  return Problem.of('workspace_unavailable', `${cause} Repeat the call with the same call id.`);
 }
 
 export function destinationConflict(path: string): Problem {
   const detail = `Something else already has the name ${quoted(path)}, and was left untouched. Choose a free name.`;
-  return new Problem(409, 'destination_conflict', detail);
+  return Problem.of('destination_conflict', detail);
 }
 
 const REFUSALS = {
@@ -24,30 +24,22 @@ const REFUSALS = {
   bad_name: (path) =>
     pathDenied(path, "holds a name that the workspace's file system refuses. Use a simpler one"),
   no_file: (path) =>
-    new Problem(404, 'file_not_found', `The workspace has no file ${quoted(path)}. Paths start at its root.`),
+    Problem.of('file_not_found', `The workspace has no file ${quoted(path)}. Paths start at its root.`),
   no_folder: (path) =>
-    new Problem(
-      404,
+    Problem.of(
       'folder_not_found',
       `The parent folder of ${quoted(path)} does not exist in the workspace. Create it, or use one that exists.`,
     ),
-  too_large: (path) =>
-    new Problem(413, 'request_too_large', `${quoted(path)} is too large. Use a smaller file.`),
+  too_large: (path) => Problem.of('request_too_large', `${quoted(path)} is too large. Use a smaller file.`),
   permission: (path) =>
-    new Problem(
-      403,
+    Problem.of(
       'workspace_permission_denied',
       `The workspace's file system denies this use of ${quoted(path)}. Change its permissions, or use another path.`,
     ),
   full: (path) =>
-    new Problem(
-      409,
-      'workspace_full',
-      `The workspace has no room for ${quoted(path)}. Free some space first.`,
-    ),
+    Problem.of('workspace_full', `The workspace has no room for ${quoted(path)}. Free some space first.`),
   altered: (path) =>
-    new Problem(
-      409,
+    Problem.of(
       'artifact_mismatch',
       `The staged copy of ${quoted(path)} was changed or removed in the workspace, and was not published. Call again.`,
     ),

@@ -13,7 +13,7 @@ const MAX_NAME_BYTES = 255;
 const IGNORED_IN_NAMES = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 
 export function pathDenied(path: string, reason: string): Problem {
-  return new Problem(400, 'path_denied', `The path ${quoted(path)} ${reason}.`);
+  return Problem.of('path_denied', `The path ${quoted(path)} ${reason}.`);
 }
 
 /** Refuses what is wrong with a path as text. Symlinks are refused later, as each name is opened. */

@@ -32,8 +32,7 @@ export class QueryCursors {
     const parts = typeof cursor === 'string' ? cursor.split('-', 2) : [];
     const [position = NaN, counted = NaN] = parts.map((digits) => parseInt(digits, 36));
     if (this.write({ position, counted }) === cursor) return { position, counted };
-    throw new Problem(
-      400,
+    throw Problem.of(
       'invalid_cursor',
       'A cursor continues only the query that gave it. Send the same arguments with its nextCursor, or no cursor.',
     );

@@ -68,8 +68,7 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
   private requireReadable({ media, byteSize }: Source, { find }: QueryArguments): void {
     const { queryJsonBytes } = this.limits;
     if (media.format === 'binary') {
-      throw new Problem(
-        422,
+      throw Problem.of(
         'response_text_requires_text_content',
         'This artifact is not text. Pass it on as a file instead.',
       );
@@ -93,7 +92,7 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
         yield chunk.subarray(at, at + SLICE_BYTES);
       }
       if (call.signal.aborted)
-        throw new Problem(503, 'query_interrupted', 'The query was interrupted. Send it again.');
+        throw Problem.of('query_interrupted', 'The query was interrupted. Send it again.');
       if (this.clock.now() - checkedAt >= RECHECK_MS) {
         await call.recheck({ recent: true });
         checkedAt = this.clock.now();

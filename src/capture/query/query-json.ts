@@ -89,8 +89,7 @@ async function* tokensOf(source: Source): AsyncGenerator<Token[]> {
     try {
       return parse();
     } catch {
-      throw new Problem(
-        422,
+      throw Problem.of(
         'invalid_json_response',
         `The artifact cannot be read as JSON; the fault is before byte ${offset}. Use find, or read it with responseText.`,
       );

@@ -29,8 +29,7 @@ export class SearchCursors {
     if (cursor === undefined) return 0;
     const offset = typeof cursor === 'string' ? parseInt(cursor.slice(CHECK_LENGTH), 36) : NaN;
     if (this.write(offset) === cursor) return offset;
-    throw new Problem(
-      400,
+    throw Problem.of(
       'invalid_cursor',
       'A cursor continues only the search that gave it, while the catalog and the work mode stay the same. Send the same query with its nextCursor, or search again with no cursor.',
     );

@@ -24,8 +24,7 @@ export function bodyRequired(operation: Operation, args: RequestArguments): Prob
   const received = Object.entries(args)
     .filter(([, value]) => !isBlank(value))
     .map(([name, value]) => (isJsonObject(value) ? `${name} {${listed(Object.keys(value), 10)}}` : name));
-  return new Problem(
-    400,
+  return Problem.of(
     'body_required',
     `${operation.id} needs a "body". Arguments received: ${received.join(', ') || 'only operationId'}. ` +
       `Send the call again with ${shapeToSend(operation)}. "query" carries no body fields.`,

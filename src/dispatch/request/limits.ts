@@ -20,7 +20,7 @@ export class ByteBudget {
   expect(bytes: number): void {
     if (this.spent + bytes <= this.limit) return;
     const detail = `${this.subject} may take at most ${this.limit} bytes. ${this.advice}`;
-    throw new Problem(413, 'request_too_large', detail);
+    throw Problem.of('request_too_large', detail);
   }
 }
 

@@ -89,7 +89,7 @@ function bindCompany(values: Map<string, unknown>, companyId: string): void {
   const given = values.get(COMPANY) ?? companyId;
   if (isStructured(given) || scalarText(given) !== companyId) {
     const detail = `This run acts only for its own company. Leave "${COMPANY}" out of "pathParams": it is filled in.`;
-    throw new Problem(403, 'company_mismatch', detail);
+    throw Problem.of('company_mismatch', detail);
   }
   values.set(COMPANY, companyId);
 }

@@ -58,8 +58,7 @@ export class Connections {
         [companyId, where.id, provider, method],
       );
       if (created.length > 0) return this.apply('admin.connection_created', where, columns, transaction);
-      throw new Problem(
-        409,
+      throw Problem.of(
         'connection_conflict',
         `The connection ${quoted(where.id)} exists. Change it with PATCH, or use another id.`,
       );
@@ -124,7 +123,7 @@ function either<Name extends string>(
 }
 
 function notFound({ id }: ConnectionKey): Problem {
-  return new Problem(404, 'connection_not_found', `This company has no connection ${quoted(id)}.`);
+  return Problem.of('connection_not_found', `This company has no connection ${quoted(id)}.`);
 }
 
 function view(connection: Connection): JsonObject {

@@ -13,8 +13,7 @@ const SPENDING = `
   WHERE company_id = $1 AND agent_id = $2 AND created_at >= date_trunc('month', now() - interval '1 day', 'UTC')`;
 
 export function budgetExceeded(): Problem {
-  return new Problem(
-    403,
+  return Problem.of(
     'budget_exceeded',
     "This agent's costs have reached its monthly budget, and it is now paused. An admin must raise the budget and set the agent active.",
   );

@@ -16,8 +16,7 @@ export function isDatabaseOutage(error: unknown): boolean {
 }
 
 export function databaseUnavailable(): Problem {
-  return new Problem(
-    503,
+  return Problem.of(
     'database_unavailable',
     'Hatchway cannot reach its database. Wait a moment, then repeat the call with the same call id.',
   );

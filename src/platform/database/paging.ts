@@ -48,5 +48,5 @@ export async function listPage<Row extends { seq: number }, Item>(
 function readCursor(cursor: string): number {
   const seq = /^after (\d{1,15})$/.exec(Buffer.from(cursor, 'base64url').toString())?.[1];
   if (seq !== undefined) return Number(seq);
-  throw new Problem(400, 'invalid_cursor', 'Send the nextCursor of the page before unchanged, or no cursor.');
+  throw Problem.of('invalid_cursor', 'Send the nextCursor of the page before unchanged, or no cursor.');
 }

@@ -10,7 +10,7 @@ export function bearerToken(request: FastifyRequest): string | undefined {
 }
 
 export function unauthorized(detail: string): Problem {
-  return new Problem(401, 'unauthorized', detail);
+  return Problem.of('unauthorized', detail);
 }
 
 @Injectable()

@@ -20,11 +20,7 @@ export function toProblem(error: unknown): Problem {
     return new Problem(status, code, (error as Error).message.slice(0, 300));
   }
   logger.error({ message: 'Unexpected error', ...describeError(error) });
-  return new Problem(
-    500,
-    'internal_error',
-    'Hatchway failed unexpectedly. Repeat the call with the same call id.',
-  );
+  return Problem.of('internal_error', 'Hatchway failed unexpectedly. Repeat the call with the same call id.');
 }
 
 /** The RFC 9457 body. */

@@ -22,7 +22,7 @@ export function meterBody(request: FastifyRequest, meter: BodyMeter): void {
 export async function readBody(request: FastifyRequest, maxBytes: number): Promise<Buffer> {
   const { headers } = request.raw;
   if ((headers['content-encoding'] ?? 'identity') !== 'identity') {
-    throw new Problem(415, 'unsupported_encoding', 'Send the request body uncompressed.');
+    throw Problem.of('unsupported_encoding', 'Send the request body uncompressed.');
   }
   const declared = Number(headers['content-length'] ?? 0);
   const meter = meters.get(request);
@@ -32,12 +32,8 @@ export async function readBody(request: FastifyRequest, maxBytes: number): Promi
       // Left paused, the connection would hang a client that sends everything before it reads.
       request.raw.resume();
       throw error.type === 'entity.too.large'
-        ? new Problem(
-            413,
-            'request_too_large',
-            `The request is over ${maxBytes} bytes. Send less in one request.`,
-          )
-        : new Problem(400, 'request_incomplete', 'The request ended before its body did. Send it again.');
+        ? Problem.of('request_too_large', `The request is over ${maxBytes} bytes. Send less in one request.`)
+        : Problem.of('request_incomplete', 'The request ended before its body did. Send it again.');
     },
   );
   if (body.length > declared) meter?.(body.length - declared);

@@ -1,0 +1,16 @@
+import { refusal } from './entry.js';
+
+export const SERVICE_ERRORS = {
+  invalid_arguments: refusal(400, 'An argument is missing, unknown or of the wrong shape.'),
+  invalid_cursor: refusal(400, 'The cursor is not one that this query gave.'),
+  request_incomplete: refusal(400, 'The request ended before its body did.'),
+  unauthorized: refusal(401, 'The token is missing, wrong, expired or revoked.'),
+  origin_denied: refusal(403, 'The request came from a web page that may not use this server.'),
+  method_not_allowed: refusal(405, 'The route does not take this method.'),
+  request_too_large: refusal(413, 'The request is over a size limit.'),
+  unsupported_encoding: refusal(415, "The request's body is compressed."),
+  rate_limited: refusal(429, 'The run has sent too many requests in the last minute.'),
+  internal_error: refusal(500, 'Hatchway failed in a way that it did not foresee.'),
+  database_unavailable: refusal(503, 'The database cannot serve the request now.'),
+  shutting_down: refusal(503, 'The process is stopping, and takes no new calls.'),
+};

@@ -1,0 +1,14 @@
+import { refusal, resultError } from './entry.js';
+
+export const WRITE_ERRORS = {
+  call_not_found: refusal(404, 'No write has been sent under this call id.'),
+  unknown_write_not_found: refusal(404, 'The run has no such write of unknown outcome.'),
+  call_id_conflict: refusal(409, 'The call id was already used with other arguments.'),
+  call_in_progress: refusal(409, 'The same call, or the same write, is still running.'),
+  inspection_required: refusal(
+    409,
+    'The same write may already have happened, so the host must be read first.',
+  ),
+  receipt_limit: refusal(409, 'The run has made as many writes as it may.'),
+  api_outcome_unknown: resultError('The result of a write was lost, so it may or may not have happened.'),
+};
