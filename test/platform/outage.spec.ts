@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { getDataSourceToken } from '@nestjs/typeorm';
 import { DATA_SOURCE } from '../../config/index.js';
+import { type DatabaseLink, startDatabaseLink } from '../support/database-link.js';
 import {
   createDatabase,
   eventually,
@@ -12,49 +11,28 @@ import {
 } from '../support/index.js';
 import { create, forget, holdAnswers, LIST, OPERATIONS, refusal } from '../support/service.js';
 
-/** A TCP relay to PostgreSQL that a test can cut. */
-async function startRelay(databaseUrl: string) {
-  const url = new URL(databaseUrl);
-  const port = Number(url.port);
-  const sockets = new Set<Socket>();
-  let isUp = true;
-  const server = createServer((client) => {
-    if (!isUp) return client.resetAndDestroy();
-    const database = connect(port, '127.0.0.1');
-    for (const socket of [client, database]) sockets.add(socket.on('error', () => undefined));
-    client.pipe(database).pipe(client);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  url.port = String((server.address() as AddressInfo).port);
-  const cut = () => {
-    isUp = false;
-    for (const socket of sockets) socket.destroy();
-  };
-  return { url: url.href, cut, mend: () => (isUp = true), close: () => (cut(), server.close()) };
-}
-
 let host: TestHost;
-let relay: Awaited<ReturnType<typeof startRelay>>;
+let link: DatabaseLink;
 let hatchway: Hatchway;
 beforeAll(async () => {
   host = await startHost(OPERATIONS);
-  relay = await startRelay(await createDatabase());
+  link = await startDatabaseLink(await createDatabase());
   hatchway = await startHatchway({
     hosts: [host.settings],
-    databaseUrl: relay.url,
+    databaseUrl: link.url,
     limits: { leaseMs: 3000 },
   });
 });
 beforeEach(() => forget(host));
-afterEach(() => relay.mend());
+afterEach(() => link.mend());
 afterAll(async () => {
   await Promise.all([hatchway.close(), host.close()]);
-  relay.close();
+  link.close();
 });
 
 test('with the database down, everything gets 503 and nothing is sent, until it is back', async () => {
   const runner = await hatchway.admit();
-  relay.cut();
+  link.cut();
   const replies = [
     await runner.call('call_api', create(), 'id'),
     await runner.call('call_api', LIST),
@@ -71,7 +49,7 @@ test('with the database down, everything gets 503 and nothing is sent, until it 
   expect((await hatchway.admin('GET', '/healthz')).status).toBe(200);
   expect(host.requests).toEqual([]);
 
-  relay.mend();
+  link.mend();
   expect((await hatchway.admin('GET', '/readyz')).status).toBe(200);
   expect((await runner.call('call_api', create(), 'id')).body).toMatchObject({
     replayed: false,
@@ -84,12 +62,12 @@ test('a result that cannot be recorded still reaches its caller, and is recorded
   const answers = holdAnswers(host);
   const call = runner.result('call_api', create(), 'id');
   await answers.arrived();
-  relay.cut();
+  link.cut();
   answers.release();
   const { recorded, ...result } = await call;
   expect([recorded, result.data]).toEqual([false, { done: true }]);
 
-  relay.mend();
+  link.mend();
   await eventually(
     async () => (await runner.request('GET', '/runner/v1/calls/id')).body.outcome === 'completed',
   );
