@@ -10,6 +10,7 @@ const rows = [
   ['policy', 'receipts', 'quota'],
   ['tools', 'assets'],
   ['catalog', 'capture'],
+  ['search'],
   ['dispatch', 'artifact-install', 'image-gen', 'history'],
   ['paperclip'],
   ['mcp', 'maintenance'],

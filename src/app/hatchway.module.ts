@@ -17,6 +17,7 @@ import { PolicyModule } from '../policy/index.js';
 import { QuotaModule } from '../quota/index.js';
 import { ReceiptsModule } from '../receipts/index.js';
 import { RunsModule } from '../runs/index.js';
+import { SearchModule } from '../search/index.js';
 import { ToolsModule } from '../tools/index.js';
 import { WorkspacesModule } from '../workspaces/index.js';
 import {
@@ -41,6 +42,7 @@ const MODULES = [
   QuotaModule,
   AssetsModule,
   CatalogModule,
+  SearchModule,
   CaptureModule,
   DispatchModule,
   ArtifactInstallModule,

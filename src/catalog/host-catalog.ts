@@ -1,18 +1,14 @@
-import { createHash } from 'node:crypto';
 import { type Rule, StartError } from '../../config/index.js';
 import type { Host } from '../hosts/index.js';
-import { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from './asset-content.js';
 import { loadDocument } from './documents/load-document.js';
 import { type DocumentLimits, readText } from './documents/read-text.js';
 import { OperationReader } from './openapi/operation-reader.js';
 import { faultOfPath, readPaths } from './openapi/read-paths.js';
 import { BrokenOperation } from './openapi/values.js';
 import type { Operation } from './operation.js';
-import { SearchIndex } from './ranking/search-index.js';
 import { applyReference } from './reference.js';
 import { Routes, shapeOf } from './routes.js';
 import { RuleBook, splitId } from './rules.js';
-import { twinNotes } from './twins.js';
 
 /** One host's operations, with its rules and reference applied. */
 export interface HostCatalog {
@@ -21,10 +17,8 @@ export interface HostCatalog {
   operations: Operation[];
   byId: ReadonlyMap<string, Operation>;
   routes: Routes;
-  /** Over all that search may show. */
-  index: SearchIndex;
-  /** Changes when the operations do. */
-  digest: string;
+  /** Those whose summary a rule corrected. */
+  summarised: ReadonlySet<Operation>;
   /** Faults in the document. */
   warnings: string[];
   /** Faults in the operator's rules and reference. They fail `hatchway catalog check`. */
@@ -80,18 +74,7 @@ export async function loadHostCatalog(
     for (const fault of applyReference(markdown, lookUp)) errors.push(`${host.reference}: ${fault}.`);
   }
   if (operations.length === 0) warnings.push('The document has no operations under "paths".');
-  const listed = operations.filter(({ rules }) => !rules.deny);
-  for (const [operation, note] of twinNotes(listed)) {
-    if (!book.summarised.has(operation)) operation.docs.note ??= note;
-  }
-  if (!listed.some(({ id }) => id === ASSET_CONTENT_OPERATION_ID)) listed.push(ASSET_CONTENT_OPERATION);
-  const index = new SearchIndex(listed, [...(host.adapter.synonyms ?? []), ...host.synonyms]);
-  return { host, operations, byId, routes, index, digest: digestOf(listed), warnings, errors };
-}
-
-function digestOf(operations: Operation[]): string {
-  const facts = operations.map(({ host, id, summary, docs }) => [host, id, summary, docs.description]);
-  return createHash('sha256').update(JSON.stringify(facts)).digest('base64url');
+  return { host, operations, byId, routes, summarised: book.summarised, warnings, errors };
 }
 
 /** A rule that spells out one protocol route declares it without having to say so. */

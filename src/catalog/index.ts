@@ -1,10 +1,10 @@
 export { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from './asset-content.js';
 export { CatalogModule } from './catalog.module.js';
 export { Catalog } from './catalog.service.js';
-export { runTrials, type Scores, scoresOf, type Trial } from './evaluation/evaluate.js';
-export { type LabelledQuery, readQuerySet } from './evaluation/query-set.js';
+export { readText } from './documents/read-text.js';
 export { type HostCatalog, loadHostCatalog } from './host-catalog.js';
+export { topLevelFields } from './openapi/schemas.js';
+export { asList, asText, asTexts } from './openapi/values.js';
 export type * from './operation.js';
-export { summaryOf } from './reply/operation-view.js';
-export { answerSearch } from './search/answer.js';
-export { findOperations } from './search/find-operations.js';
+export { PLACEHOLDER, Routes } from './routes.js';
+export { splitId } from './rules.js';

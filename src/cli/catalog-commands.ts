@@ -1,14 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Limits, StartError } from '../../config/index.js';
-import {
-  answerSearch,
-  findOperations,
-  type HostCatalog,
-  loadHostCatalog,
-  readQuerySet,
-  runTrials,
-  scoresOf,
-} from '../catalog/index.js';
+import { type HostCatalog, loadHostCatalog } from '../catalog/index.js';
+import { answerSearch, findOperations, readQuerySet, runTrials, scoresOf } from '../search/index.js';
 import { Problem, stringifyJson } from '../platform/index.js';
 import { checkReport, evalReport, rankingReport } from './catalog-reports.js';
 import { addHostOptions, type HostOptions, loadHosts } from './host-options.js';

@@ -1,4 +1,5 @@
-import { type HostCatalog, type Operation, scoresOf, summaryOf, type Trial } from '../catalog/index.js';
+import { type HostCatalog, type Operation } from '../catalog/index.js';
+import { scoresOf, summaryOf, type Trial } from '../search/index.js';
 import { aligned, counted } from './terminal.js';
 
 const SUMMARY_LENGTH = 80;

@@ -1,6 +1,6 @@
 // How often search finds the right operation, beside stemmed BM25. Nothing here is timed.
-import { type Scores, scoresOf } from '../../src/catalog/index.js';
-import { bm25 } from '../catalog/bm25.js';
+import { type Scores, scoresOf } from '../../src/search/index.js';
+import { bm25 } from '../search/bm25.js';
 import {
   HELD_OUT,
   heldOutSet,
@@ -8,7 +8,7 @@ import {
   type QuerySet,
   trialsOf,
   withPaperclipAdapter,
-} from '../catalog/corpus.js';
+} from '../search/corpus.js';
 import { load } from '../catalog/support.js';
 import type { Figure } from './figure.js';
 import { githubDocument } from './github-document.js';

@@ -3,9 +3,10 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DEFAULT_LIMITS } from '../../config/index.js';
-import { answerSearch, type Operation, readQuerySet } from '../../src/catalog/index.js';
+import { type Operation } from '../../src/catalog/index.js';
+import { answerSearch, readQuerySet } from '../../src/search/index.js';
 import { stringifyJson } from '../../src/platform/index.js';
-import { textOf } from '../catalog/bm25.js';
+import { textOf } from '../search/bm25.js';
 import { load } from '../catalog/support.js';
 import { built, startProcess, temporaryFolder } from '../support/index.js';
 import { type Figure, median } from './figure.js';
@@ -79,7 +80,7 @@ function tenTimes(file: string): string {
 async function timeSearches(file: string) {
   const catalog = await load(file);
   const scope = { catalogs: [catalog], inlineBytes: DEFAULT_LIMITS.inlineBytes };
-  const queries = await readQuerySet('test/catalog/queries/held-out/github.jsonl');
+  const queries = await readQuerySet('test/search/queries/familiar/second/github.jsonl');
   const meanMs = (answer: (query: string) => unknown) => {
     const startedAt = performance.now();
     for (const { query } of queries) assert(answer(query));

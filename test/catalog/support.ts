@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DEFAULT_LIMITS } from '../../config/index.js';
-import { answerSearch, findOperations, loadHostCatalog } from '../../src/catalog/index.js';
+import { loadHostCatalog } from '../../src/catalog/index.js';
+import { answerSearch, findOperations } from '../../src/search/index.js';
 import { stringifyJson } from '../../src/platform/index.js';
 import { temporaryFolder } from '../support/database.js';
 

@@ -1,9 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { type HostCatalog, readQuerySet, runTrials, type Trial } from '../../src/catalog/index.js';
+import { type HostCatalog } from '../../src/catalog/index.js';
+import { readQuerySet, runTrials, type Trial } from '../../src/search/index.js';
 import { PaperclipDescription } from '../../src/paperclip/index.js';
 import { DATA } from '../dispatch/planning.js';
-import { load, ranking } from './support.js';
+import { load, ranking } from '../catalog/support.js';
 
 /** The real documents, by name without extension. */
 export const DOCUMENTS = new Map(
@@ -23,7 +24,7 @@ const setOf = (name: string, queries: string, settings?: object): QuerySet => ({
 export const publicSet = (name: string) => setOf(name, join(DATA, 'queries', `${name}.jsonl`));
 
 /** Model-labelled, and held out from the tuning of the weights. */
-export const heldOutSet = (name: string) => setOf(name, `test/catalog/queries/held-out/${name}.jsonl`);
+export const heldOutSet = (name: string) => setOf(name, `test/search/queries/familiar/second/${name}.jsonl`);
 export const HELD_OUT = ['asana', 'discord', 'openai', 'stripe', 'twilio'];
 
 export const withPaperclipAdapter = (queries: string) =>

@@ -2,7 +2,7 @@ import { Injectable, Module } from '@nestjs/common';
 import { TextField } from '../../src/platform/index.js';
 import { ToolProvider } from '../../src/tools/index.js';
 import { spawnHatchway, startHatchway, startHost } from '../support/index.js';
-import { bodyOf, documentOf, sizeOf, withBody } from './support.js';
+import { bodyOf, documentOf, sizeOf, withBody } from '../catalog/support.js';
 
 class NewProject {
   @TextField() name!: string;

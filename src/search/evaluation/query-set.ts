@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_LIMITS, StartError } from '../../../config/index.js';
-import { readText } from '../documents/read-text.js';
-import { splitId } from '../rules.js';
+import { readText, splitId } from '../../catalog/index.js';
 
 const SHAPE = '{"query": "create a task", "expected": ["POST /tasks"], "match": "any"}';
 

@@ -1,7 +1,5 @@
+import { asList, asText, asTexts, type Operation, type Schema, topLevelFields } from '../../catalog/index.js';
 import { plainText } from '../language/words.js';
-import { topLevelFields } from '../openapi/schemas.js';
-import { asList, asText, asTexts } from '../openapi/values.js';
-import type { Operation, Schema } from '../operation.js';
 
 const DETAIL_LENGTH = 140;
 const ABOUT_LENGTH = 300;

@@ -1,4 +1,4 @@
-import { documentOf, load, ranking, save, withBody } from './support.js';
+import { documentOf, load, ranking, save, withBody } from '../catalog/support.js';
 
 const fields = (...names) => withBody({ properties: Object.fromEntries(names.map((name) => [name, {}])) });
 const document = documentOf(

@@ -1,4 +1,4 @@
-import { CursorField, PageLimitField, TextField } from '../../platform/index.js';
+import { CursorField, PageLimitField, TextField } from '../platform/index.js';
 
 export class SearchApiArguments {
   @TextField({ description: 'What to do, e.g. "create project"; or an operationId, for its full schema.' })

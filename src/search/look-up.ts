@@ -1,7 +1,4 @@
-import { ASSET_CONTENT_OPERATION } from '../asset-content.js';
-import type { HostCatalog } from '../host-catalog.js';
-import type { Operation } from '../operation.js';
-import { Routes } from '../routes.js';
+import { ASSET_CONTENT_OPERATION, type HostCatalog, type Operation, Routes } from '../catalog/index.js';
 
 const ID = /^(?:([a-z-]+)\s+)?(?:https?:\/\/[^/\s]+)?(\/.*)$/is;
 /** `createTask` or `tasks/create`, but not a plain word, which is a question. */

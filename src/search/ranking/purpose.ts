@@ -1,3 +1,4 @@
+import type { Operation } from '../../catalog/index.js';
 import {
   type IntentFit,
   intentOfVerb,
@@ -7,7 +8,6 @@ import {
   strongest,
 } from '../language/verbs.js';
 import { lemmasOf } from '../language/words.js';
-import type { Operation } from '../operation.js';
 import type { Query } from './query.js';
 
 const PLURAL = /[^sui]s(\.\w+)?$/i;

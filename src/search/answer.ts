@@ -1,11 +1,11 @@
-import type { WorkMode } from '../../../config/index.js';
-import { invalidArguments, type JsonObject } from '../../platform/index.js';
-import type { HostCatalog } from '../host-catalog.js';
-import type { Operation } from '../operation.js';
-import { bytesOf } from '../reply/detail.js';
-import { fitResults, openCut } from '../reply/fit-results.js';
-import type { Subject } from '../reply/inputs-view.js';
+import type { WorkMode } from '../../config/index.js';
+import type { HostCatalog, Operation } from '../catalog/index.js';
+import { invalidArguments, type JsonObject } from '../platform/index.js';
+import { bytesOf } from './reply/detail.js';
+import { fitResults, openCut } from './reply/fit-results.js';
+import type { Subject } from './reply/inputs-view.js';
 import { SearchCursors } from './cursor.js';
+import { twinNotesOf } from './derived.js';
 import { findOperations, type Found } from './find-operations.js';
 import type { SearchApiArguments } from './search-api.dto.js';
 
@@ -38,6 +38,7 @@ export function answerSearch(
   const subjects = found.operations.slice(offset, offset + Math.min(limit, MAX_LIMIT)).map((operation) => ({
     operation,
     bindsCompany: catalogs.some(({ host }) => host.name === operation.host && host.bindCompany),
+    note: operation.docs.note ?? catalogs.map((catalog) => twinNotesOf(catalog).get(operation)).find(Boolean),
     dedicatedTools: dedicatedTools(operation),
   }));
 

@@ -1,7 +1,7 @@
+import type { Operation } from '../../catalog/index.js';
 import { GENERAL_THESAURUS } from '../language/thesaurus.js';
 import { PLAIN_VERBS } from '../language/verbs.js';
 import { firstSentence, plainText } from '../language/words.js';
-import type { Operation } from '../operation.js';
 import { type Purpose, purposeOf } from './purpose.js';
 import { parseQuery } from './query.js';
 import { SchemaReader } from './schema-terms.js';

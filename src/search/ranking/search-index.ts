@@ -1,6 +1,6 @@
+import type { Operation } from '../../catalog/index.js';
 import { Thesaurus } from '../language/thesaurus.js';
 import { INTENTS } from '../language/verbs.js';
-import type { Operation } from '../operation.js';
 import { type Concept, ConceptFinder } from './concepts.js';
 import { type Profile, Profiler } from './profile.js';
 import { parseQuery, type Query } from './query.js';

@@ -1,5 +1,5 @@
+import type { BodyVariant, Operation, Parameter } from '../../catalog/index.js';
 import type { JsonObject } from '../../platform/index.js';
-import type { BodyVariant, Operation, Parameter } from '../operation.js';
 import { bytesOf } from './detail.js';
 import { outlineOf, stepOf } from './outline.js';
 import type { SchemaView } from './schema-view.js';
@@ -12,6 +12,7 @@ export interface Subject {
   operation: Operation;
   /** Whether `{companyId}` is filled in from the run. */
   bindsCompany: boolean;
+  note?: string;
   dedicatedTools: { name: string; parameters: string[] }[];
 }
 

@@ -1,4 +1,4 @@
-import { bodyOf, cutsIn, documentOf, load, search, sizeOf, withBody } from './support.js';
+import { bodyOf, cutsIn, documentOf, load, search, sizeOf, withBody } from '../catalog/support.js';
 
 const text = { type: 'string' };
 const ref = (name) => ({ $ref: `#/components/schemas/${name}` });

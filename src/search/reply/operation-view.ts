@@ -1,6 +1,6 @@
+import type { Operation } from '../../catalog/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { plainText } from '../language/words.js';
-import type { Operation } from '../operation.js';
 import { titleOf } from '../ranking/profile.js';
 import { bytesOf, type Detail } from './detail.js';
 import { bodyView, parametersView, type Subject } from './inputs-view.js';
@@ -12,7 +12,7 @@ const EXAMPLE_BYTES = 300;
 
 /** One search result. */
 export function operationView(subject: Subject, schemas: SchemaView): JsonObject {
-  const { operation, dedicatedTools } = subject;
+  const { operation, note, dedicatedTools } = subject;
   const { docs, rules } = operation;
   const { prose, width } = schemas.detail;
   const lengthOf = (most: number): number => Math.min(most, 40 * width) + prose;
@@ -24,7 +24,7 @@ export function operationView(subject: Subject, schemas: SchemaView): JsonObject
     host: operation.host,
     summary,
     description: description && description !== summary ? description : undefined,
-    note: docs.note && plainText(docs.note, lengthOf(NOTE_LENGTH)),
+    note: note && plainText(note, lengthOf(NOTE_LENGTH)),
     deprecated: docs.deprecated || undefined,
     ...parametersView(subject, schemas),
     headerParams: rules.headerParams.length > 0 ? rules.headerParams : undefined,

@@ -1,6 +1,5 @@
+import { type Operation, PLACEHOLDER } from '../catalog/index.js';
 import { lemmasOf } from './language/words.js';
-import type { Operation } from './operation.js';
-import { PLACEHOLDER } from './routes.js';
 
 const NAMED_TWINS = 3;
 

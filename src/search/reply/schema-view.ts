@@ -1,6 +1,6 @@
+import type { Operation } from '../../catalog/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { plainText } from '../language/words.js';
-import type { Operation } from '../operation.js';
 import type { Allowance, Detail } from './detail.js';
 import { type Entry, type Outline, outlineOf } from './outline.js';
 

@@ -1,7 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../../../config/index.js';
-import type { JsonObject } from '../../platform/index.js';
-import { restrictingModes } from '../../runs/index.js';
+import { SETTINGS, type Settings } from '../../config/index.js';
+import { Catalog, type Operation } from '../catalog/index.js';
+import type { JsonObject } from '../platform/index.js';
+import { restrictingModes } from '../runs/index.js';
 import {
   definitionOf,
   type Tool,
@@ -9,9 +10,7 @@ import {
   ToolProvider,
   ToolRegistry,
   type ToolResult,
-} from '../../tools/index.js';
-import { Catalog } from '../catalog.service.js';
-import type { Operation } from '../operation.js';
+} from '../tools/index.js';
 import { answerSearch } from './answer.js';
 import { SearchApiArguments } from './search-api.dto.js';
 

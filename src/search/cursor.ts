@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { Problem } from '../../platform/index.js';
-import type { HostCatalog } from '../host-catalog.js';
-import type { Operation } from '../operation.js';
+import type { HostCatalog, Operation } from '../catalog/index.js';
+import { Problem } from '../platform/index.js';
+import { digestOf } from './derived.js';
 
 const CHECK_LENGTH = 16;
 
@@ -14,7 +14,7 @@ export class SearchCursors {
     catalogs: HostCatalog[],
     private readonly ranking: Operation[],
   ) {
-    const digests = catalogs.map(({ digest }) => digest);
+    const digests = catalogs.map(digestOf);
     this.subject = JSON.stringify([query.trim(), digests, ranking.map(({ id }) => id)]);
   }
 

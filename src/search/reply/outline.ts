@@ -1,7 +1,6 @@
+import { asList, asText, asTexts, type Operation, type Schema } from '../../catalog/index.js';
 import { asObject, isJsonObject, type JsonObject } from '../../platform/index.js';
 import { wordSet } from '../language/words.js';
-import { asList, asText, asTexts } from '../openapi/values.js';
-import type { Operation, Schema } from '../operation.js';
 
 const FACTS = wordSet(
   `type format const default nullable deprecated pattern minimum maximum exclusiveMinimum exclusiveMaximum

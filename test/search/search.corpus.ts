@@ -1,7 +1,7 @@
 import { DEFAULT_LIMITS } from '../../config/index.js';
-import { scoresOf } from '../../src/catalog/index.js';
+import { scoresOf } from '../../src/search/index.js';
 import { DOCUMENTS, HELD_OUT, heldOutSet, publicSet, trialsOf, withPaperclipAdapter } from './corpus.js';
-import { load, search, sizeOf } from './support.js';
+import { load, search, sizeOf } from '../catalog/support.js';
 
 describe('ranking', () => {
   it.each([

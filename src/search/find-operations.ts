@@ -1,8 +1,12 @@
-import type { WorkMode } from '../../../config/index.js';
-import { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from '../asset-content.js';
-import type { HostCatalog } from '../host-catalog.js';
-import type { Operation } from '../operation.js';
-import { WEIGHTS } from '../ranking/weights.js';
+import type { WorkMode } from '../../config/index.js';
+import {
+  ASSET_CONTENT_OPERATION,
+  ASSET_CONTENT_OPERATION_ID,
+  type HostCatalog,
+  type Operation,
+} from '../catalog/index.js';
+import { WEIGHTS } from './ranking/weights.js';
+import { indexOf } from './derived.js';
 import { lookUp } from './look-up.js';
 
 const AHEAD_OF_PROTOCOL = 3;
@@ -36,8 +40,9 @@ export function findOperations(
 }
 
 function rank(catalogs: HostCatalog[], text: string): Operation[] {
-  const matches = catalogs.flatMap(({ host, index }) => {
-    const found = index.match(text);
+  const matches = catalogs.flatMap((catalog) => {
+    const { host } = catalog;
+    const found = indexOf(catalog).match(text);
     for (const match of found) {
       const { authorization } = match.operation.docs;
       if (authorization && host.adapter.excludesAgents?.(authorization)) match.score *= WEIGHTS.notForAgents;

@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import {
+  ASSET_CONTENT_OPERATION,
+  ASSET_CONTENT_OPERATION_ID,
+  type HostCatalog,
+  type Operation,
+} from '../catalog/index.js';
+import { SearchIndex } from './ranking/search-index.js';
+import { twinNotes } from './twins.js';
+
+/** Derives a value at its first use, so that a start does not pay for it and a reloaded catalog gets its own. */
+function perCatalog<T>(derive: (catalog: HostCatalog) => T): (catalog: HostCatalog) => T {
+  const values = new WeakMap<HostCatalog, T>();
+  return (catalog) => {
+    if (!values.has(catalog)) values.set(catalog, derive(catalog));
+    return values.get(catalog)!;
+  };
+}
+
+/** All that search may show of a host. */
+const listedOf = perCatalog(({ operations }): Operation[] => operations.filter(({ rules }) => !rules.deny));
+
+export const indexOf = perCatalog((catalog) => {
+  const { adapter, synonyms } = catalog.host;
+  const listed = listedOf(catalog);
+  const own = listed.some(({ id }) => id === ASSET_CONTENT_OPERATION_ID) ? [] : [ASSET_CONTENT_OPERATION];
+  return new SearchIndex([...listed, ...own], [...(adapter.synonyms ?? []), ...synonyms]);
+});
+
+/** Changes when the operations do. */
+export const digestOf = perCatalog((catalog) => {
+  const facts = listedOf(catalog).map(({ host, id, summary, docs }) => [host, id, summary, docs.description]);
+  return createHash('sha256').update(JSON.stringify(facts)).digest('base64url');
+});
+
+/** A summary that a rule gave already says which id an operation takes. */
+export const twinNotesOf = perCatalog(
+  (catalog) => new Map([...twinNotes(listedOf(catalog))].filter(([twin]) => !catalog.summarised.has(twin))),
+);
