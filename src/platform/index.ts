@@ -14,12 +14,15 @@ export { AdminTokenGuard, bearerToken, unauthorized } from './http/admin-token.j
 export { IdParam, JsonBody, QueryDto, requestOf } from './http/parameters.js';
 export { problemBody, ProblemFilter, sendJson, sendProblem, toProblem } from './http/problem.filter.js';
 export { meterBody, readBody, readJsonBody, replaceJsonBody, tooDeep } from './http/request-body.js';
+export { ListField, pageOf, type RawContent, TimeField } from './http/response.js';
+export { BODY_PROBLEMS } from './http/route-problems.js';
 export {
   AdminRoute,
   AUDIENCE,
   isHatchwayRoute,
   PublicRoute,
   Route,
+  type RouteDecorator,
   type RouteOptions,
 } from './http/route.js';
 export * from './json.js';

@@ -2,10 +2,13 @@ import { createParamDecorator, type ExecutionContext, type Type } from '@nestjs/
 import { ApiBody, ApiParam, ApiQuery } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { MIB } from '../../../config/index.js';
+import { PageQuery } from '../database/paging.js';
+import type { RefusalCode } from '../errors/catalog.js';
 import { invalidArguments } from '../problem.js';
 import { isId, MAX_ID_LENGTH } from '../validation/fields.js';
 import { parseDto } from '../validation/parse-dto.js';
 import { readJsonBody } from './request-body.js';
+import { addProblems, BODY_PROBLEMS } from './route-problems.js';
 
 // These validate and document in one step. Being custom decorators, they pass an embedding application's ValidationPipe.
 
@@ -19,18 +22,24 @@ export function JsonBody(
   options: { example: object; maxBytes?: number },
 ): ParameterDecorator {
   const { example, maxBytes = MIB } = options;
-  return documented(ApiBody({ type: dto, examples: { example: { value: example } } }), async (request) =>
-    parseDto(dto, await readJsonBody(request, maxBytes)),
+  return documented(
+    ApiBody({ type: dto, examples: { example: { value: example } } }),
+    BODY_PROBLEMS,
+    async (request) => parseDto(dto, await readJsonBody(request, maxBytes)),
   );
 }
 
 /** The query string as a validated DTO. */
 export function QueryDto(dto: Type<object>): ParameterDecorator {
-  return documented(ApiQuery({ type: dto }), (request) => parseDto(dto, request.query, { repair: true }));
+  const problems: RefusalCode[] =
+    dto === PageQuery || dto.prototype instanceof PageQuery ? ['invalid_cursor'] : [];
+  return documented(ApiQuery({ type: dto }), ['invalid_arguments', ...problems], (request) =>
+    parseDto(dto, request.query, { repair: true }),
+  );
 }
 
 export function IdParam(name: string, example: string): ParameterDecorator {
-  return documented(ApiParam({ name, type: String, example }), (request) => {
+  return documented(ApiParam({ name, type: String, example }), ['invalid_arguments'], (request) => {
     const value = (request.params as Record<string, string>)[name];
     if (isId(value)) return value;
     throw invalidArguments(`${name} in the path must be 1 to ${MAX_ID_LENGTH} characters, with no NUL.`);
@@ -39,9 +48,11 @@ export function IdParam(name: string, example: string): ParameterDecorator {
 
 function documented(
   documentation: MethodDecorator,
+  problems: readonly RefusalCode[],
   read: (request: FastifyRequest) => unknown,
 ): ParameterDecorator {
   const document: ParameterDecorator = (target, key) => {
+    addProblems(target, key!, problems);
     documentation(target, key!, Object.getOwnPropertyDescriptor(target, key!)!);
   };
   return createParamDecorator((_data: unknown, context) => read(requestOf(context)), [document])();

@@ -10,70 +10,79 @@ import {
   UseGuards,
 } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
-import { ApiBearerAuth, ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { ApiBearerAuth, ApiExtraModels, ApiOperation, ApiResponse } from '@nestjs/swagger';
+import type { RefusalCode } from '../errors/catalog.js';
 import { AdminTokenGuard } from './admin-token.js';
 import { ProblemFilter } from './problem.filter.js';
+import { describeSuccess, type RawContent } from './response.js';
+import { addProblems, describeProblems, ProblemDto } from './route-problems.js';
 
 export const AUDIENCE = 'hatchway:audience';
 
 /** Who may use a route: the tokens that open it, or none for a public one. */
 export type Audience = readonly ('admin' | 'runner')[];
 
-export interface RouteOptions {
+export interface RouteOptions<Body = unknown> {
   summary: string;
   description?: string;
   /** Of success; default 200. */
   status?: number;
-  /** An example of the successful answer. */
+  /** The DTO that the handler returns, or `pageOf` one. Only a 204 and a redirect have none. */
+  response?: Type<Body> | RawContent;
+  /** The refusals that are the route's own. Those of its token, parameters, body and database are added. */
+  problems?: readonly RefusalCode[];
+  /** Being replaced by `response`. */
   returns?: unknown;
-  /** Of the successful answer; default JSON. */
+  /** Being replaced by `response`. */
   mediaType?: string;
   /** Run after the audience's own guards. */
   guards?: Type<CanActivate>[];
   filter?: Type<ExceptionFilter>;
 }
 
-const PROBLEM_EXAMPLE = {
-  type: 'about:blank',
-  title: 'Bad Request',
-  status: 400,
-  code: 'invalid_arguments',
-  detail: 'What is wrong, and what to send instead.',
+/** Fits only a handler that returns `Body`, or one that sends the answer itself. */
+export type RouteDecorator<Body> = <Handler extends (...args: never[]) => Body | Promise<Body | void> | void>(
+  target: object,
+  key: string,
+  descriptor: TypedPropertyDescriptor<Handler>,
+) => void;
+
+const SERVICE_PROBLEMS: readonly RefusalCode[] = ['internal_error', 'database_unavailable'];
+const TOKEN_PROBLEMS: Record<Audience[number], RefusalCode[]> = {
+  admin: ['unauthorized'],
+  runner: ['unauthorized', 'run_not_active', 'rate_limited', 'authority_unavailable'],
 };
 
 /** What every route of Hatchway declares. Nothing is global, so an embedding application's routes are untouched. */
-export function Route(
+export function Route<Body = unknown>(
   audience: Audience,
   audienceGuards: Type<CanActivate>[],
-  options: RouteOptions,
-): MethodDecorator {
-  const { summary, description, status = 200, returns, mediaType = 'application/json' } = options;
-  return applyDecorators(
-    SetMetadata(AUDIENCE, audience),
-    RouteConfig({ [AUDIENCE]: audience }),
-    UseGuards(...audienceGuards, ...(options.guards ?? [])),
-    UseFilters(options.filter ?? ProblemFilter),
-    HttpCode(status),
-    ApiOperation({ summary, description }),
-    ...audience.map((token) => ApiBearerAuth(token)),
-    ApiResponse({
-      status,
-      description: 'Success.',
-      content: returns === undefined ? undefined : { [mediaType]: { example: returns } },
-    }),
-    ApiResponse({
-      status: 'default',
-      description: 'A refusal, as an RFC 9457 problem.',
-      content: { 'application/problem+json': { example: PROBLEM_EXAMPLE } },
-    }),
-  );
+  options: RouteOptions<Body>,
+): RouteDecorator<Body> {
+  const { summary, description, status = 200, response, problems = [] } = options;
+  const ofTokens = audience.flatMap((token) => TOKEN_PROBLEMS[token]);
+  return (target, key, descriptor) => {
+    // The decorators of the parameters have run by now, and have added their problems.
+    const codes = addProblems(target, key, [...problems, ...ofTokens, ...SERVICE_PROBLEMS]);
+    applyDecorators(
+      SetMetadata(AUDIENCE, audience),
+      RouteConfig({ [AUDIENCE]: audience }),
+      UseGuards(...audienceGuards, ...(options.guards ?? [])),
+      UseFilters(options.filter ?? ProblemFilter),
+      HttpCode(status),
+      ApiOperation({ summary, description }),
+      ApiExtraModels(ProblemDto),
+      ...audience.map((token) => ApiBearerAuth(token)),
+      ...[describeSuccess(status, response), ...describeProblems(codes)].map((each) => ApiResponse(each)),
+    )(target, key, descriptor);
+  };
 }
 
-export function PublicRoute(options: RouteOptions): MethodDecorator {
+export function PublicRoute<Body = unknown>(options: RouteOptions<Body>): RouteDecorator<Body> {
   return Route([], [], options);
 }
 
-export function AdminRoute(options: RouteOptions): MethodDecorator {
+export function AdminRoute<Body = unknown>(options: RouteOptions<Body>): RouteDecorator<Body> {
   return Route(['admin'], [AdminTokenGuard], options);
 }
 
