@@ -1,6 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { Database, describeError, Problem, type Queryable } from '../platform/index.js';
-import { CaptureAdmission, type Claim, type Lease, Reservations } from '../quota/index.js';
+import { CaptureAdmission, type Claim, Reservations, type Slot } from '../quota/index.js';
 import { Asset } from './asset.entity.js';
 import { Spool } from './spool.js';
 import { StoredBytes } from './stored-bytes.js';
@@ -36,20 +36,20 @@ export class AssetWriter {
 
   async write(draft: AssetDraft): Promise<Asset> {
     const claim = { companyId: draft.row.companyId, charge: draft.charge };
-    return this.admission.admit(claim, this.spool.machineId(), async (lease) => {
-      const file = await this.store(lease, draft);
+    return this.admission.admit(claim, this.spool.machineId(), async (slot) => {
+      const file = await this.store(slot, draft);
       try {
         await draft.confirm?.();
-        return await this.attach(lease.id, draft, file);
+        return await this.attach(slot.id, draft, file);
       } catch (error) {
-        const committed = await this.undo(lease.id);
+        const committed = await this.undo(slot.id);
         if (committed) return committed;
         throw error;
       }
     });
   }
 
-  private async store({ id, lost }: Lease, draft: AssetDraft): Promise<SpooledFile> {
+  private async store({ id, lost }: Slot, draft: AssetDraft): Promise<SpooledFile> {
     let file: SpooledFile | undefined;
     try {
       file = await this.spool.write(id, draft.content(lost));

@@ -11,12 +11,15 @@ export interface OutboundRequest {
   headers: Record<string, string>;
   body?: Buffer;
   signal?: AbortSignal;
+  /** Asked once the connection is ready, and before each further piece of the body. False drops the connection. */
+  mayLeave?: () => boolean;
   /** For connecting, and for each wait for bytes. */
   stallMs: number;
   deadlineMs: number;
 }
 
-const CHUNK = { chunkSize: 64 * 1024 };
+const PIECE_BYTES = 64 * 1024;
+const CHUNK = { chunkSize: PIECE_BYTES };
 const DECOMPRESSORS = new Map<string, () => Transform>([
   ['gzip', () => createUnzip(CHUNK)],
   ['x-gzip', () => createUnzip(CHUNK)],
@@ -46,7 +49,7 @@ class Exchange {
   private readonly stall: NodeJS.Timeout;
   private readonly deadline: NodeJS.Timeout;
   private readonly giveUp = (): void => this.abort('The call was given up.');
-  private isConnected = false;
+  private hasBegun = false;
   /** False while the reader is busy with a chunk: that time is not the host's. */
   private isWaiting = true;
   private isFinished = false;
@@ -78,23 +81,30 @@ class Exchange {
       };
       this.outgoing
         .on('socket', (socket) => {
-          if (this.outgoing.reusedSocket) this.isConnected = true;
-          else socket.once('encrypted' in socket ? 'secureConnect' : 'connect', () => this.connected());
+          // Node holds even the headers back until the first write, so nothing leaves before this.
+          if (this.outgoing.reusedSocket) this.write(0);
+          else socket.once('encrypted' in socket ? 'secureConnect' : 'connect', () => this.write(0));
         })
         .on('response', (incoming) => resolve(this.receive(incoming)))
         .on('error', fail)
-        .on('close', fail)
-        .end(this.request.body);
+        .on('close', fail);
     });
   }
 
-  private connected(): void {
-    this.isConnected = true;
+  /** One piece at a time, so that a process that wakes from a long pause does not finish its request. */
+  private write(offset: number): void {
+    const { body, mayLeave } = this.request;
+    if (this.isFinished) return void this.outgoing.destroy();
+    if (mayLeave?.() === false)
+      return this.abort('Hatchway lost touch with its database for too long to send safely.');
+    this.hasBegun = true;
     this.stall.refresh();
+    const end = offset + PIECE_BYTES;
+    if (!body || end >= body.length) this.outgoing.end(body?.subarray(offset));
+    else this.outgoing.write(body.subarray(offset, end), (error) => error || this.write(end));
   }
 
   private receive(incoming: IncomingMessage): HostResponse {
-    this.isConnected = true;
     this.isWaiting = false;
     const status = incoming.statusCode!;
     const { 'set-cookie': _cookies, ...headers } = incoming.headers as Record<string, string>;
@@ -157,8 +167,8 @@ class Exchange {
   }
 
   private explain(error: unknown): TransportError {
-    const cause = this.isConnected ? 'The answer of the host broke off' : 'The host could not be reached';
-    return new TransportError(this.abortReason ?? `${cause} (${codeOf(error)}).`, this.isConnected);
+    const cause = this.hasBegun ? 'The answer of the host broke off' : 'The host could not be reached';
+    return new TransportError(this.abortReason ?? `${cause} (${codeOf(error)}).`, this.hasBegun);
   }
 }
 

@@ -17,7 +17,7 @@ export class TransportError extends Error {
 
   constructor(
     message: string,
-    /** False only when no connection was ever made. */
+    /** False only when not one byte of the request left. */
     readonly mayHaveBeenSent: boolean,
   ) {
     super(message);

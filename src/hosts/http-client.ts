@@ -23,11 +23,11 @@ export class HttpClient implements OnApplicationShutdown {
 
   /** Resolves when the headers arrive, whatever the status. Rejects only with a `TransportError`. */
   async send(request: Omit<OutboundRequest, keyof Timing> & Partial<Timing>): Promise<HostResponse> {
-    const { method, url, headers, body, signal } = request;
+    const { method, url, headers, body, signal, mayLeave } = request;
     const { stallMs = this.settings.limits.stallMs, deadlineMs = this.settings.limits.downloadMs } = request;
     // `false` keeps axios from calling a request with no body a form.
     const allHeaders = { 'content-type': false, ...DEFAULT_HEADERS, ...headers };
-    const data = { body, signal, stallMs, deadlineMs };
+    const data = { body, signal, mayLeave, stallMs, deadlineMs };
     return (await this.axios.request<HostResponse>({ method, url, headers: allHeaders, data })).data;
   }
 
@@ -37,7 +37,7 @@ export class HttpClient implements OnApplicationShutdown {
 
   private async adapt(config: InternalAxiosRequestConfig): Promise<AxiosResponse<HostResponse>> {
     const response = await exchange(this.connections, {
-      ...(config.data as Pick<OutboundRequest, 'body' | 'signal'> & Timing),
+      ...(config.data as Pick<OutboundRequest, 'body' | 'signal' | 'mayLeave'> & Timing),
       method: config.method!.toUpperCase(),
       url: config.url!,
       headers: config.headers.toJSON(true) as Record<string, string>,

@@ -26,6 +26,9 @@ export {
   type RouteOptions,
 } from './http/route.js';
 export * from './json.js';
+export { LateChanges } from './leases/late-changes.js';
+export { type Lease, Stopwatch } from './leases/lease.js';
+export { type LeaseKind, Leases } from './leases/leases.js';
 export { describeError, JsonLogger } from './logging.js';
 export { Metrics } from './metrics.js';
 export { PlatformModule } from './platform.module.js';

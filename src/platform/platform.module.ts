@@ -14,10 +14,12 @@ import { DatabaseModule } from './database/database.module.js';
 import { AdminTokenGuard } from './http/admin-token.js';
 import { deferBodies } from './http/defer-bodies.js';
 import { HealthController } from './http/health.controller.js';
+import { LateChanges } from './leases/late-changes.js';
+import { Leases } from './leases/leases.js';
 import { Metrics } from './metrics.js';
 import { Shutdown } from './shutdown.js';
 
-const services = [AdminTokenGuard, AuditLog, Clock, Metrics, Sealer, Shutdown];
+const services = [AdminTokenGuard, AuditLog, Clock, LateChanges, Leases, Metrics, Sealer, Shutdown];
 
 @Global()
 @Module({

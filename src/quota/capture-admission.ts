@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Inject, Injectable } from '@nestjs/common';
 import { type Limits, SETTINGS, type Settings } from '../../config/index.js';
-import { Problem, type Queryable } from '../platform/index.js';
+import { type Lease, type LeaseKind, Leases, Problem, type Queryable } from '../platform/index.js';
 import { CompanyLock } from './company-lock.js';
-import { Lease } from './lease.js';
 import { Reservations } from './reservations.js';
 
 export interface Claim {
@@ -17,15 +16,28 @@ export interface Claim {
   };
 }
 
+/** An admitted capture's hold on its reservation. */
+export interface Slot {
+  id: string;
+  /** Aborted once the slot may belong to another capture; the work must stop. */
+  lost: AbortSignal;
+}
+
 /** Decides whether a capture may start. Nothing queues, and a refusal charges nothing. */
 @Injectable()
 export class CaptureAdmission {
   private readonly limits: Limits;
   /** The reservations of this process's large captures. */
   private readonly slots = new Set<string>();
+  private readonly leaseKind: LeaseKind = {
+    renew: (ids, leaseMs) => this.reservations.renew(ids, leaseMs),
+    lossReason: () =>
+      Problem.of('api_response_storage_failed', 'The capture lost its slot, so nothing was stored.'),
+  };
 
   constructor(
     @Inject(SETTINGS) settings: Settings,
+    private readonly leases: Leases,
     private readonly lock: CompanyLock,
     private readonly reservations: Reservations,
   ) {
@@ -36,16 +48,16 @@ export class CaptureAdmission {
   async admit<Result>(
     claim: Claim,
     machineId: string,
-    work: (lease: Lease) => Promise<Result>,
+    work: (slot: Slot) => Promise<Result>,
   ): Promise<Result> {
     const id = randomUUID();
     let lease: Lease | undefined;
     try {
       await this.reserve(id, claim, machineId);
-      lease = new Lease(id, this.limits.leaseMs, () => this.reservations.renew(id, this.limits.leaseMs));
-      return await work(lease);
+      lease = this.leases.hold(this.leaseKind, id);
+      return await work({ id, lost: lease.lost });
     } finally {
-      lease?.stopRenewing();
+      lease?.end();
       this.slots.delete(id);
     }
   }

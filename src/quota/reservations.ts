@@ -44,12 +44,13 @@ export class Reservations {
   }
 
   /** A lapsed lease stays lapsed: its slot may have been given away. */
-  async renew(id: string, leaseMs: number): Promise<boolean> {
-    return this.changes(
+  async renew(ids: string[], leaseMs: number): Promise<string[]> {
+    const renewed = await this.database.query<{ id: string }>(
       `UPDATE runner_api_response_reservations SET lease_until = clock_timestamp() + $2 * interval '1 millisecond'
-       WHERE id = $1 AND lease_until > clock_timestamp()`,
-      [id, leaseMs],
+       WHERE id = ANY ($1) AND lease_until > clock_timestamp() RETURNING id`,
+      [ids, leaseMs],
     );
+    return renewed.map(({ id }) => id);
   }
 
   /** Settles company and run to the real size, in the transaction that inserts the asset. False if abandoned. */

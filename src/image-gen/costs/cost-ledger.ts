@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Inject, Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../../config/index.js';
-import { Database, describeError } from '../../platform/index.js';
+import { Database, LateChanges, type LeaseKind, Leases } from '../../platform/index.js';
 import type { Run } from '../../runs/index.js';
 import { MODEL, PROVIDER, type Usage } from '../openai/openai-images.js';
 import { Budgets, type Standing } from './budgets.js';
@@ -16,9 +15,6 @@ export interface Purchase {
   listPriceUsd: string;
 }
 
-const BEATS_PER_LEASE = 3;
-const MAX_RETRIES = 120;
-
 const BOOK = `
   INSERT INTO cost_events (id, run_id, call_id, company_id, agent_id, task_id, connection_id,
     provider, model, cost_usd, rate_card, pending_until)
@@ -27,21 +23,25 @@ const BOOK = `
 const DROP_UNSENT = 'DELETE FROM cost_events WHERE (run_id, call_id) = ($1, $2) AND NOT confirmed';
 const RENEW = `
   UPDATE cost_events SET pending_until = now() + $2 * interval '1 millisecond'
-  WHERE id = $1 AND pending_until IS NOT NULL`;
+  WHERE id = ANY ($1) AND pending_until IS NOT NULL RETURNING id`;
 const CONFIRM = `
   UPDATE cost_events SET confirmed = true, cost_usd = coalesce($2, cost_usd), input_tokens = $3, output_tokens = $4
   WHERE id = $1`;
 
 /** A cost is booked before the request leaves, so that no crash can lose it, and is corrected afterwards. */
 @Injectable()
-export class CostLedger implements OnApplicationShutdown {
-  private readonly logger = new Logger(CostLedger.name);
-  private isClosed = false;
+export class CostLedger {
+  private readonly turns: LeaseKind = {
+    renew: async (ids, leaseMs) =>
+      (await this.database.query<{ id: string }>(RENEW, [ids, leaseMs])).map(({ id }) => id),
+  };
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly budgets: Budgets,
     private readonly database: Database,
+    private readonly lateChanges: LateChanges,
+    private readonly leases: Leases,
   ) {}
 
   /** Books the list price if the agent's standing is `open`. The purchase then has the agent's turn. */
@@ -61,13 +61,11 @@ export class CostLedger implements OnApplicationShutdown {
 
   /** Keeps the purchase's turn while `work` runs, then applies the budget. The turn of a dead process lapses. */
   async holdingTurn<Result>({ id, run }: Purchase, work: () => Promise<Result>): Promise<Result> {
-    const { leaseMs } = this.settings.limits;
-    const renew = (): Promise<boolean> => this.tryOnce(() => this.database.query(RENEW, [id, leaseMs]));
-    const renewal = setInterval(() => void renew(), leaseMs / BEATS_PER_LEASE);
+    const lease = this.leases.hold(this.turns, id);
     try {
       return await work();
     } finally {
-      clearInterval(renewal);
+      lease.end();
       await this.persist(() =>
         this.database.transaction(async (transaction) => {
           await transaction.query('UPDATE cost_events SET pending_until = NULL WHERE id = $1', [id]);
@@ -89,29 +87,8 @@ export class CostLedger implements OnApplicationShutdown {
     return this.persist(() => this.database.query('DELETE FROM cost_events WHERE id = $1', [id]));
   }
 
-  onApplicationShutdown(): void {
-    this.isClosed = true;
-  }
-
-  /** Never throws, since the caller is owed its result. A change that fails is tried again in the background. */
+  /** Never throws, since the caller is owed its result. */
   private async persist(change: () => Promise<unknown>): Promise<void> {
-    if (!(await this.tryOnce(change))) void this.retry(change);
-  }
-
-  private async retry(change: () => Promise<unknown>): Promise<void> {
-    for (let retries = 0; retries < MAX_RETRIES; retries++) {
-      await sleep(this.settings.limits.leaseMs / BEATS_PER_LEASE, undefined, { ref: false });
-      if (this.isClosed || (await this.tryOnce(change))) return;
-    }
-  }
-
-  private async tryOnce(change: () => Promise<unknown>): Promise<boolean> {
-    try {
-      await change();
-      return true;
-    } catch (error) {
-      this.logger.warn({ message: 'A cost event could not be updated', ...describeError(error) });
-      return false;
-    }
+    await this.lateChanges.make('A cost event', change);
   }
 }

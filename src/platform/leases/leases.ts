@@ -1,0 +1,54 @@
+import { Inject, Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../../config/index.js';
+import { describeError } from '../logging.js';
+import { Lease, Stopwatch } from './lease.js';
+
+/** One kind of leased row, such as a receipt or a capture slot. */
+export interface LeaseKind {
+  /** Extends these rows' leases by `leaseMs` from now, and gives the ids of those that had not lapsed. */
+  renew(ids: string[], leaseMs: number): Promise<string[]>;
+  /** The reason with which `Lease.lost` is aborted. */
+  lossReason?(): Error;
+}
+
+export const RENEWALS_PER_LEASE = 3;
+
+/** Keeps this process's leases alive. The leases of one kind are renewed together, in one statement. */
+@Injectable()
+export class Leases implements OnModuleInit, OnApplicationShutdown {
+  private readonly logger = new Logger(Leases.name);
+  private readonly held = new Map<LeaseKind, Map<string, Lease>>();
+  private timer?: NodeJS.Timeout;
+
+  constructor(@Inject(SETTINGS) private readonly settings: Settings) {}
+
+  onModuleInit(): void {
+    const renewAll = (): void => this.held.forEach((leases, kind) => void this.renew(kind, leases));
+    this.timer = setInterval(renewAll, this.settings.limits.leaseMs / RENEWALS_PER_LEASE).unref();
+  }
+
+  onApplicationShutdown(): void {
+    clearInterval(this.timer);
+  }
+
+  /** Call it just before the statement that takes the lease, and call the lease's `end` when the work is over. */
+  hold(kind: LeaseKind, id: string): Lease {
+    const leases = this.held.get(kind) ?? new Map<string, Lease>();
+    const lease = new Lease(this.settings.limits.leaseMs, () => leases.delete(id));
+    this.held.set(kind, leases.set(id, lease));
+    return lease;
+  }
+
+  /** It does not wait for the renewal before it, which may hang on a dead connection. */
+  private async renew(kind: LeaseKind, leases: Map<string, Lease>): Promise<void> {
+    for (const lease of leases.values()) if (lease.mayHaveLapsed) lease.lose(kind.lossReason?.());
+    if (leases.size === 0) return;
+    const sinceAsked = new Stopwatch();
+    try {
+      const renewed = await kind.renew([...leases.keys()], this.settings.limits.leaseMs);
+      for (const id of renewed) leases.get(id)?.renewed(sinceAsked);
+    } catch (error) {
+      this.logger.warn({ message: 'Leases could not be renewed', ...describeError(error) });
+    }
+  }
+}
