@@ -73,6 +73,7 @@ const httpUrl = text.refine(
   (value) => /^https?:\/\/[^@/]+(\/|\?|$)/i.test(value) && URL.canParse(value),
   'must be a full http:// or https:// address, with no user name or password in it',
 );
+const baseUrl = httpUrl.refine((url) => !/[?#]/.test(url), 'must have no query or fragment');
 const variable = z
   .string(required('the name of an environment variable'))
   .regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not the secret itself');
@@ -111,6 +112,8 @@ const rule = section({
   sensitive: flag.optional(),
   protocol: z.union([flag, text], 'must be true, false or the name of the client it needs').optional(),
   declare: flag.optional(),
+  read: flag.optional(),
+  baseUrl: baseUrl.optional(),
   modes: list(word(WORK_MODES)).optional(),
   taskParam: text.optional(),
   headerParams: list(headerName).optional(),
@@ -126,7 +129,7 @@ const documentFunction = z.custom<() => object | Promise<object>>((value) => typ
 const host = section({
   name: text.regex(/^[\w.-]{1,64}$/, 'must be up to 64 letters, digits, dots, dashes or underscores'),
   openapi: z.union([text, documentFunction], 'must be a file or a URL').optional(),
-  baseUrl: httpUrl.refine((url) => !/[?#]/.test(url), 'must have no query or fragment').optional(),
+  baseUrl: baseUrl.optional(),
   adapter: text.default('generic'),
   companies: list(text).optional(),
   auth: auth.default({ type: 'none' }),

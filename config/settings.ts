@@ -16,6 +16,10 @@ export interface Rule {
   protocol?: boolean | string;
   /** Adds the operation that `match` spells out when the document lacks it. */
   declare?: boolean;
+  /** Makes a POST a read, as for a search: it needs no receipt, and any mode may call it. */
+  read?: boolean;
+  /** Where these operations are sent, in place of the host's `baseUrl`. The credential goes with them. */
+  baseUrl?: string;
   modes?: WorkMode[];
   /** Confines the `modes` exception to calls whose path parameter of this name is the run's own task. */
   taskParam?: string;

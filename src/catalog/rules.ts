@@ -68,6 +68,11 @@ function restrict(operation: Operation, rule: Rule): void {
   rules.headerParams = rule.headerParams ?? rules.headerParams;
   if (protocol !== undefined)
     rules.protocol = protocol === true ? clientFor(operation) : protocol || undefined;
+  if (rule.baseUrl) operation.baseUrl = rule.baseUrl.replace(/\/+$/, '');
+  if (operation.method === 'POST' && rule.read === operation.isWrite) {
+    operation.isWrite = !rule.read;
+    rules.allowedModes = rule.read ? WORK_MODES : WRITING_MODES;
+  }
   if (!operation.isWrite) return;
   rules.taskParam = rule.taskParam ?? rules.taskParam;
   if (modes)

@@ -21,5 +21,6 @@ export function planRequest(
     pathValues,
     body: planBody(operation, args, context.limits),
     headers: buildHeaders(operation, args.headerParams ?? {}, context),
+    warnings: [],
   };
 }

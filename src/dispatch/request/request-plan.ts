@@ -26,6 +26,8 @@ export interface RequestPlan {
   /** By lower-case name, without the credential and the body's own headers. */
   headers: Record<string, string>;
   body: BodyPlan;
+  /** What the agent should know about this request, although it can be sent. */
+  warnings: string[];
 }
 
 /** All of a body that can be known before files are read. `value` is what the fingerprint covers. */
