@@ -1,6 +1,7 @@
 import pg from 'pg';
 import type { DataSourceOptions } from 'typeorm';
 import { MIGRATIONS } from '../migrations/index.js';
+import { DEFAULT_LIMITS, type Limits } from './limits.js';
 
 /** The name of Hatchway's TypeORM connection, apart from any that an embedding application has. */
 export const DATA_SOURCE = 'hatchway';
@@ -9,15 +10,7 @@ export const DATA_SOURCE = 'hatchway';
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
-/** Between the pool and TypeORM nobody listens for a connection's errors, and an unheard one ends the process. */
-class Client extends pg.Client {
-  constructor(config?: pg.ClientConfig) {
-    super(config);
-    this.on('error', () => undefined);
-  }
-}
-
-export function dataSourceOptions(url: string): DataSourceOptions {
+export function dataSourceOptions(url: string, limits: Limits = DEFAULT_LIMITS): DataSourceOptions {
   return {
     type: 'postgres',
     url,
@@ -26,8 +19,8 @@ export function dataSourceOptions(url: string): DataSourceOptions {
     migrationsTableName: 'runner_migrations',
     installExtensions: false,
     poolSize: 10,
-    connectTimeoutMS: 10_000,
+    connectTimeoutMS: limits.databaseConnectMs,
     // A new connection must plan every statement again, so idle ones outlast a model's pauses.
-    extra: { Client, types, keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: 30_000 },
+    extra: { limits, types, keepAlive: true, idleTimeoutMillis: 300_000 },
   };
 }

@@ -28,6 +28,25 @@ export interface Limits {
   /** How long a receipt or a capture slot outlives the process that holds it. */
   leaseMs: number;
   runTokenSeconds: number;
+  /** Opening a connection to the database, or waiting for a free one. */
+  databaseConnectMs: number;
+  /** The answer to one statement. Migrations are exempt. */
+  databaseQueryMs: number;
+  /** How long a transaction may wait for a lock, and how long it may stand idle while it holds one. */
+  databaseLockMs: number;
+  /** A connection that has been idle for this long must answer a ping, within `databasePingMs`, before it is used. */
+  databaseIdleMs: number;
+  databasePingMs: number;
+  /** How long `/readyz` trusts what it last learnt of the database's disk. */
+  databaseDiskCheckMs: number;
+  /** How long a call waits for room under a bound on what is in progress, before it gets 429. */
+  busyWaitMs: number;
+  /** Of the request bodies that are in memory at once. */
+  bytesInFlightPerRun: number;
+  bytesInFlightPerProcess: number;
+  /** Calls of `query_artifact` that run at once. */
+  queriesPerRun: number;
+  queriesPerProcess: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -52,6 +71,17 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   downloadMs: 10 * 60_000,
   leaseMs: 15_000,
   runTokenSeconds: 48 * 3600,
+  databaseConnectMs: 10_000,
+  databaseQueryMs: 30_000,
+  databaseLockMs: 10_000,
+  databaseIdleMs: 500,
+  databasePingMs: 2000,
+  databaseDiskCheckMs: 5000,
+  busyWaitMs: 5000,
+  bytesInFlightPerRun: 24 * MIB,
+  bytesInFlightPerProcess: 64 * MIB,
+  queriesPerRun: 8,
+  queriesPerProcess: 32,
 };
 
 /** Levels of nesting allowed in a JSON value that a caller sends. */

@@ -1,3 +1,4 @@
+export { Allowance, type GiveBack, tooManyAtOnce } from './allowance.js';
 export { type AuditDetails, AuditLog, type AuditSubject } from './audit/audit-log.js';
 export { Clock } from './clock.js';
 export { Keyring } from './crypto/keyring.js';

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { KIB, type Limits, SETTINGS, type Settings } from '../../../config/index.js';
 import { type Asset, Assets, StoredBytes } from '../../assets/index.js';
-import { Clock, Problem, Sealer } from '../../platform/index.js';
+import { Allowance, Clock, Problem, Sealer, tooManyAtOnce } from '../../platform/index.js';
 import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../../tools/index.js';
 import { mediaTypeOf } from '../media-type.js';
 import { unpageable } from '../text-window.js';
@@ -34,6 +34,7 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
   readonly isApiTool = true;
 
   private readonly limits: Limits;
+  private readonly running: Allowance;
   private lastTurn: Promise<void> = Promise.resolve();
 
   constructor(
@@ -44,10 +45,20 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
     private readonly clock: Clock,
   ) {
     this.limits = settings.limits;
+    this.running = new Allowance({
+      perHolder: this.limits.queriesPerRun,
+      perProcess: this.limits.queriesPerProcess,
+      waitMs: this.limits.busyWaitMs,
+      refusal: () => tooManyAtOnce('queries'),
+    });
   }
 
   async run(args: QueryArguments, call: ToolCall): Promise<ToolResult> {
     checkQuery(args);
+    return this.running.use(call.run.runId, () => this.query(args, call));
+  }
+
+  private async query(args: QueryArguments, call: ToolCall): Promise<ToolResult> {
     const asset = await this.assets.authorize(call.run, args.artifactId);
     const source: Source = {
       media: mediaTypeOf(asset.contentType),

@@ -1,10 +1,12 @@
 import { DataSource, type DataSourceOptions, MigrationExecutor } from 'typeorm';
 import { MIGRATIONS } from '../../../migrations/index.js';
 import { StartError } from '../../../config/index.js';
+import { ConnectionPool } from './connection-pool.js';
+import type { PooledConnection } from './pooled-connection.js';
 
 /** Connects and brings the schema up to date. */
 export async function connect(options: DataSourceOptions): Promise<DataSource> {
-  const dataSource = new DataSource(options);
+  const dataSource = new DataSource({ ...options, driver: { Pool: ConnectionPool } } as DataSourceOptions);
   try {
     await dataSource.initialize();
   } catch (error) {
@@ -28,6 +30,9 @@ export async function connect(options: DataSourceOptions): Promise<DataSource> {
 /** One transaction under one lock: of several processes that start together, the first does the work. */
 async function migrate(dataSource: DataSource): Promise<void> {
   await dataSource.transaction(async (manager) => {
+    // A migration of a large table, or the wait for another process's, takes as long as it takes.
+    ((await manager.queryRunner!.connect()) as PooledConnection).timeoutMs = undefined;
+    await manager.query('SET LOCAL statement_timeout = 0');
     await manager.query(`SELECT pg_advisory_xact_lock(hashtextextended('hatchway migrations', 0))`);
     const executor = new MigrationExecutor(dataSource, manager.queryRunner);
     await executor.executePendingMigrations();

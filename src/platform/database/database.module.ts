@@ -24,9 +24,9 @@ class DatabaseServerModule {}
     TypeOrmModule.forRootAsync({
       name: DATA_SOURCE,
       imports: [DatabaseServerModule],
-      inject: [DatabaseServer],
-      useFactory: ({ url }: DatabaseServer) => ({
-        ...dataSourceOptions(url),
+      inject: [DatabaseServer, SETTINGS],
+      useFactory: ({ url }: DatabaseServer, { limits }: Settings) => ({
+        ...dataSourceOptions(url, limits),
         name: DATA_SOURCE,
         autoLoadEntities: true,
         toRetry: () => false,

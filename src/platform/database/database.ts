@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
-import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { InjectDataSource } from '@nestjs/typeorm';
-import type { Pool } from 'pg';
 import { DataSource, type EntityManager } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
-import { DATA_SOURCE } from '../../../config/index.js';
+import { DATA_SOURCE, SETTINGS, type Settings } from '../../../config/index.js';
+import type { ConnectionPool } from './connection-pool.js';
 import { DatabaseServer } from './database-server.js';
-import { databaseUnavailable, isDatabaseOutage } from './outage.js';
+import { databaseUnavailable, outageCause } from './outage.js';
+
+// The second time-out frees the locks of a process that freezes, or is cut off, while it holds them.
+const BOUND_WAITS = `SELECT set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true)`;
 
 /** SQL that each connection plans once; for what runs on every call. */
 export interface Statement {
@@ -28,23 +31,24 @@ export interface Queryable {
 /** Hatchway's connection. An outage surfaces as the 503 `database_unavailable`. */
 @Injectable()
 export class Database implements Queryable, OnApplicationShutdown {
-  private readonly pool: Pool;
+  private readonly pool: ConnectionPool;
 
   constructor(
     @InjectDataSource(DATA_SOURCE) private readonly dataSource: DataSource,
     private readonly server: DatabaseServer,
+    @Inject(SETTINGS) private readonly settings: Settings,
   ) {
-    this.pool = (dataSource.driver as PostgresDriver).master as Pool;
+    this.pool = (dataSource.driver as PostgresDriver).master as ConnectionPool;
   }
 
   get manager(): EntityManager {
     return this.dataSource.manager;
   }
 
+  /** When it resolves, the statement is committed and other connections can see what it wrote. */
   async query<Row = unknown>(sql: string | Statement, parameters: unknown[] = []): Promise<Row[]> {
     try {
-      const statement = typeof sql === 'string' ? { text: sql } : sql;
-      return (await this.pool.query({ ...statement, values: parameters })).rows as Row[];
+      return (await this.pool.commit(sql, parameters)) as Row[];
     } catch (error) {
       throw this.explain(error);
     }
@@ -53,13 +57,14 @@ export class Database implements Queryable, OnApplicationShutdown {
   /** Commits unless `work` throws. No network call belongs inside. */
   async transaction<Result>(work: (transaction: Queryable) => Promise<Result>): Promise<Result> {
     try {
-      return await this.dataSource.transaction((manager) =>
-        work({
+      return await this.dataSource.transaction(async (manager) => {
+        await manager.query(BOUND_WAITS, [this.settings.limits.databaseLockMs]);
+        return work({
           manager,
           query: async <Row>(sql: string, parameters?: unknown[]) =>
             (await manager.queryRunner!.query(sql, parameters, true)).records as Row[],
-        }),
-      );
+        });
+      });
     } catch (error) {
       throw this.explain(error);
     }
@@ -71,8 +76,9 @@ export class Database implements Queryable, OnApplicationShutdown {
   }
 
   private explain(error: unknown): unknown {
-    if (!isDatabaseOutage(error)) return error;
+    const cause = outageCause(error);
+    if (cause === undefined) return error;
     this.server.revive();
-    return databaseUnavailable();
+    return databaseUnavailable(cause);
   }
 }

@@ -9,7 +9,10 @@ export const SERVICE_ERRORS = {
   method_not_allowed: refusal(405, 'The route does not take this method.'),
   request_too_large: refusal(413, 'The request is over a size limit.'),
   unsupported_encoding: refusal(415, "The request's body is compressed."),
-  rate_limited: refusal(429, 'The run has sent too many requests in the last minute.'),
+  rate_limited: refusal(
+    429,
+    'The run has sent too many requests in the last minute, or too much is in progress at once.',
+  ),
   internal_error: refusal(500, 'Hatchway failed in a way that it did not foresee.'),
   database_unavailable: refusal(503, 'The database cannot serve the request now.'),
   shutting_down: refusal(503, 'The process is stopping, and takes no new calls.'),

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Logger } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { databaseUnavailable, isDatabaseOutage } from '../database/outage.js';
+import { databaseUnavailable, outageCause } from '../database/outage.js';
 import { type JsonObject, stringifyJson } from '../json.js';
 import { describeError } from '../logging.js';
 import { Metrics } from '../metrics.js';
@@ -12,7 +12,8 @@ const logger = new Logger('Problems');
 /** What the caller is told of an error. One that nobody foresaw is logged, and says nothing of itself. */
 export function toProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  if (isDatabaseOutage(error)) return databaseUnavailable();
+  const cause = outageCause(error);
+  if (cause !== undefined) return databaseUnavailable(cause);
   const status =
     error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number })?.statusCode;
   if (status !== undefined && status >= 400 && status < 500) {
