@@ -12,7 +12,7 @@ const rows = [
   ['catalog', 'capture'],
   ['search'],
   ['dispatch', 'artifact-install', 'image-gen', 'history'],
-  ['paperclip'],
+  ['paperclip', 'scripts'],
   ['mcp', 'maintenance'],
   ['app'],
   ['cli'],

@@ -28,6 +28,17 @@ export interface Limits {
   /** How long a receipt or a capture slot outlives the process that holds it. */
   leaseMs: number;
   runTokenSeconds: number;
+  scriptCodeBytes: number;
+  scriptMemoryBytes: number;
+  scriptCpuMs: number;
+  scriptMs: number;
+  scriptCalls: number;
+  /** How much of one response a script is given as `data`. */
+  scriptDataBytes: number;
+  /** How much a script may have read and still write, since all of it is kept until the script ends. */
+  scriptJournalBytes: number;
+  scriptsPerRun: number;
+  scriptsPerProcess: number;
   /** Opening a connection to the database, or waiting for a free one. */
   databaseConnectMs: number;
   /** The answer to one statement. Migrations are exempt. */
@@ -71,6 +82,15 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   downloadMs: 10 * 60_000,
   leaseMs: 15_000,
   runTokenSeconds: 48 * 3600,
+  scriptCodeBytes: 64 * KIB,
+  scriptMemoryBytes: 128 * MIB,
+  scriptCpuMs: 10_000,
+  scriptMs: 10 * 60_000,
+  scriptCalls: 5000,
+  scriptDataBytes: 8 * MIB,
+  scriptJournalBytes: 64 * MIB,
+  scriptsPerRun: 2,
+  scriptsPerProcess: 16,
   databaseConnectMs: 10_000,
   databaseQueryMs: 30_000,
   databaseLockMs: 10_000,

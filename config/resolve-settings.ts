@@ -53,6 +53,7 @@ export function resolveSettings(
         : storage,
     workspaces: { localRoots: file.workspaces.localRoots.map((root) => resolve(directory, root)) },
     mcp: file.mcp,
+    scripts: file.scripts,
     policy: readPolicy(env, warnings),
     limits: { ...limitsOf(file, defaults), ...readByteLimits(env, warnings) },
     warnings,

@@ -161,6 +161,7 @@ export const settingsSchema = section({
   storage: storage.default({ type: 'local' }),
   workspaces: section({ localRoots: list(text).default([]) }).default({ localRoots: [] }),
   mcp: section({ allowedOrigins: list(httpUrl).default([]) }).default({ allowedOrigins: [] }),
+  scripts: flag.default(true),
   limits: section({
     requestsPerMinute: wholeNumber(1, 1e9).optional(),
     receiptsPerRun: wholeNumber(1, 1e9).optional(),

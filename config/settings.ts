@@ -111,6 +111,8 @@ export interface Settings {
   workspaces: { localRoots: string[] };
   /** Browser origins that may use the MCP endpoint. */
   mcp: { allowedOrigins: string[] };
+  /** Whether `run_script` is a tool. */
+  scripts: boolean;
   policy: PolicySettings;
   limits: Limits;
   /** Settings that were accepted with a fallback; logged once at start. */

@@ -26,6 +26,7 @@ export interface HatchwayOptions {
   storage?: StorageSettings;
   workspaces?: { localRoots: string[] };
   mcp?: { allowedOrigins: string[] };
+  scripts?: boolean;
   limits?: Partial<
     Pick<Limits, 'requestsPerMinute' | 'receiptsPerRun' | 'inlineBytes' | 'smallCaptureBytes'>
   >;

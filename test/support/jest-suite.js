@@ -25,6 +25,7 @@ export function suite(suffix, overrides = {}) {
     },
     transformIgnorePatterns: [`^(?!.*/node_modules/(${esModules.join('|')})/).*/node_modules/.*\\.js$`],
     moduleNameMapper: {
+      '^\\./worker-file\\.js$': '<rootDir>/test/support/script-worker-file.ts',
       '^(\\.{1,2}/.*)\\.js$': '$1',
       '^hatchway$': '<rootDir>/src/index.ts',
       '^hatchway/client$': '<rootDir>/src/client/index.ts',

@@ -2,6 +2,7 @@ import type { RefusalEntry } from './entry.js';
 import { IMAGE_ERRORS } from './images.js';
 import { REQUEST_ERRORS } from './requests.js';
 import { RUN_ERRORS } from './runs.js';
+import { SCRIPT_ERRORS } from './scripts.js';
 import { SERVICE_ERRORS } from './service.js';
 import { STORAGE_ERRORS } from './storage.js';
 import { WORKSPACE_ERRORS } from './workspaces.js';
@@ -13,6 +14,7 @@ export const ERRORS = {
   ...RUN_ERRORS,
   ...REQUEST_ERRORS,
   ...WRITE_ERRORS,
+  ...SCRIPT_ERRORS,
   ...STORAGE_ERRORS,
   ...WORKSPACE_ERRORS,
   ...IMAGE_ERRORS,

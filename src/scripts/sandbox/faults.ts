@@ -1,0 +1,85 @@
+import type { Thrown } from './guest.js';
+import type { Fault, SandboxLimits } from './protocol.js';
+
+export const SCRIPT_FILE = 'script';
+const FRAME = new RegExp(`[ (]${SCRIPT_FILE}:(\\d+):\\d+`);
+const MAX_MESSAGE_LENGTH = 1000;
+
+/** The mistakes that models make most, and what to write instead. */
+const HINTS: [RegExp, string][] = [
+  [/^(setTimeout|setInterval|setImmediate) is not defined/, 'Use await sleep(ms).'],
+  [
+    /^(fetch|XMLHttpRequest|axios|call_api) is not defined/,
+    'A script reaches the API only through api.call.',
+  ],
+  [
+    /^(require|process|Deno|module) is not defined|could not load module/,
+    'A script has no modules, files or environment.',
+  ],
+  [/^(Buffer|TextEncoder|TextDecoder) is not defined/, 'For base64, use atob and btoa.'],
+  [
+    /^(URL|URLSearchParams) is not defined/,
+    'Pass values as pathParams and query, which are encoded for you.',
+  ],
+  [
+    /^value is not iterable/,
+    'If this is api.items, write "for await". If it is api.call, await it and use its data.',
+  ],
+];
+
+/** The innermost line of the script that a stack names. */
+export function lineIn(stack: string): number | undefined {
+  const line = FRAME.exec(stack)?.[1];
+  return line === undefined ? undefined : Number(line);
+}
+
+export function cpuFault({ cpuMs }: SandboxLimits): Fault {
+  const message = `The script computed for more than ${cpuMs / 1000} s. Look for an endless loop, or do less at a time.`;
+  return { error: 'script_cpu_limit', message };
+}
+
+export function memoryFault({ memoryBytes }: SandboxLimits): Fault {
+  const message = `The script needed more than ${memoryBytes / 2 ** 20} MiB of memory. Keep less, with select and api.items.`;
+  return { error: 'script_memory_limit', message };
+}
+
+export function callFault({ calls }: SandboxLimits, what: string): Fault {
+  const message = `The script made too many ${what}; it may make ${calls} calls. Ask for larger pages, or split the job.`;
+  return { error: 'script_call_limit', message };
+}
+
+export const STALLED: Fault = {
+  error: 'script_stalled',
+  message: 'The script awaits a promise that nothing is left to settle.',
+};
+
+/** The script is wrapped in a function, whose last line is not the script's own. */
+export function syntaxFault({ message, stack }: Thrown, code: string): Fault {
+  const lines = code.trimEnd().split('\n');
+  const line = Math.min(lineIn(stack) ?? 1, lines.length);
+  const hint = /^\s*(import|export)\b/.test(lines[line - 1]!) ? ', with no import or export' : '';
+  return {
+    error: 'script_syntax_error',
+    message: `SyntaxError: ${cut(message)}. Send plain JavaScript, as the body of an async function${hint}.`,
+    line,
+  };
+}
+
+export function thrownFault({ name, message, stack, call }: Thrown, limits: SandboxLimits): Fault {
+  const line = lineIn(stack);
+  if (/^(InternalError: out of memory|RangeError: string too long)/.test(`${name}: ${message}`))
+    return { ...memoryFault(limits), line };
+  if (message === 'Maximum call stack size exceeded')
+    return { error: 'script_stack_limit', message: 'The script recursed too deeply. Use a loop.', line };
+  const hint = HINTS.find(([pattern]) => pattern.test(message))?.[1];
+  return {
+    error: 'script_error',
+    message: cut(`${name}: ${message}`) + (hint ? `. ${hint}` : ''),
+    line,
+    call: call && { arguments: cut(call.arguments), result: cut(call.result) },
+  };
+}
+
+function cut(text: string): string {
+  return `${text}`.slice(0, MAX_MESSAGE_LENGTH).toWellFormed();
+}

@@ -1,0 +1,70 @@
+// What the main thread and a sandbox's thread say to each other. A script advances in turns: it is given one
+// input and computes until it has to wait. The same inputs in the same order always give the same turns.
+
+export interface SandboxLimits {
+  memoryBytes: number;
+  cpuMs: number;
+  calls: number;
+  /** Of one call's arguments, as JSON. */
+  argumentBytes: number;
+  logBytes: number;
+}
+
+export interface Start {
+  code: string;
+  /** 32 hex digits, from which `Math.random` follows. */
+  seed: string;
+  /** The script's clock, in milliseconds since the epoch. */
+  at: number;
+}
+
+export interface Answer {
+  /** Of the request that it answers. */
+  id: number;
+  at: number;
+  /** JSON: what the request's promise gives or, if `error` is set, the `result` of the error that it throws. */
+  json: string;
+  error?: { code: string; message: string };
+}
+
+export type Input = { start: Start } | { answer: Answer } | { reset: true };
+
+export const CALL_KINDS = ['call', 'page', 'query'] as const;
+export type CallKind = (typeof CALL_KINDS)[number];
+
+/** Requests are numbered from 1, in the order in which the script makes them. */
+export interface CallRequest {
+  id: number;
+  kind: CallKind;
+  json: string;
+  line?: number;
+}
+
+export interface SleepRequest {
+  id: number;
+  kind: 'sleep';
+  ms: number;
+  line?: number;
+}
+
+export type Request = CallRequest | SleepRequest;
+
+export interface Fault {
+  error: string;
+  message: string;
+  line?: number;
+  /** The arguments and the result of the call whose error was not caught, each as JSON and perhaps cut. */
+  call?: { arguments: string; result: string };
+}
+
+export type Ending = { valueJson: string; warnings: string[] } | { fault: Fault };
+
+export interface Turn {
+  requests: Request[];
+  /** All that is kept of the logs so far, if they have changed. */
+  logs?: string[];
+  ending?: Ending;
+  cpuMsLeft: number;
+  /** The sandbox's memory never shrinks, so this is its peak. */
+  memoryBytes: number;
+}
