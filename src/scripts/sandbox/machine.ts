@@ -1,4 +1,4 @@
-import { JSException, type JSValueHandle, MAX_STACK_SIZE, QuickJS } from 'quickjs-wasi';
+import { JSException, type JSValueHandle, MAX_STACK_SIZE, QuickJS, type QuickJSOptions } from 'quickjs-wasi';
 import {
   callFault,
   cpuFault,
@@ -81,7 +81,7 @@ export class Machine {
   }
 
   private async boot(wasm: WebAssembly.Module): Promise<void> {
-    const vm = (this.vm = await QuickJS.create({
+    const options: QuickJSOptions = {
       wasm,
       memoryLimit: this.limits.memoryBytes,
       maxStackSize: MAX_STACK_SIZE,
@@ -98,7 +98,8 @@ export class Machine {
           return 0;
         },
       }),
-    }));
+    };
+    const vm = (this.vm = await QuickJS.create(options));
     const host = vm.newObject();
     const request = vm.newFunction('request', (kind, payload, stack) =>
       vm.newNumber(this.request(kind!.toString(), payload!, lineIn(stack!.toString()))),
