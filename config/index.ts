@@ -1,5 +1,6 @@
 export { DATA_SOURCE, dataSourceOptions } from './data-source.js';
 export { type Environment, readDataDir, readListen } from './environment.js';
+export { authsOf, credentialNames } from './host-auth.js';
 export * from './limits.js';
 export * from './resolve-settings.js';
 export { keptSecret, parseSecretKey } from './secrets.js';

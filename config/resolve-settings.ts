@@ -46,7 +46,7 @@ export function resolveSettings(
     dataDir,
     databaseUrl,
     logLevel: readLogLevel(env),
-    hosts: resolveHosts(file.hosts, { source, directory, env }),
+    hosts: resolveHosts(file.hosts, { source, directory, env, warnings }),
     storage:
       storage.type === 'local' && storage.directory
         ? { ...storage, directory: resolve(directory, storage.directory) }
@@ -61,13 +61,18 @@ export function resolveSettings(
   };
 }
 
-/** The part that reading the catalog needs. It asks for no secret and touches no data folder. */
-export function resolveCatalogSettings(input: SettingsInput): Pick<Settings, 'source' | 'hosts' | 'limits'> {
+/** The part that reading the catalog needs. It insists on no secret and touches no data folder. */
+export function resolveCatalogSettings(
+  input: SettingsInput,
+  env: Environment = {},
+): Pick<Settings, 'source' | 'hosts' | 'limits' | 'warnings'> {
   const file = checkSettings(input.values, input.source);
+  const warnings: string[] = [];
   return {
     source: input.source,
-    hosts: resolveHosts(file.hosts, input),
+    hosts: resolveHosts(file.hosts, { ...input, env, warnings, secretsOptional: true }),
     limits: limitsOf(file, DEFAULT_LIMITS),
+    warnings,
   };
 }
 

@@ -46,13 +46,17 @@ function byType<Variants extends Record<string, z.ZodType>>(
     const { type } = (withKnownKeys(input, ['type']) ?? {}) as { type?: unknown };
     const name = String(lowerCase(type));
     const variant = Object.hasOwn(variants, name) ? variants[name] : other;
-    const parsed = (
-      variant ?? z.object({ type: word(Object.keys(variants)) }, 'must be a mapping with a type')
-    ).safeParse(input);
-    for (const { path, message } of parsed.error?.issues ?? [])
-      context.addIssue({ code: 'custom', path, message });
-    return parsed.data as z.output<Variants[keyof Variants]>;
+    const schema =
+      variant ?? z.object({ type: word(Object.keys(variants)) }, 'must be a mapping with a type');
+    return parseWithin(context, schema, input) as z.output<Variants[keyof Variants]>;
   });
+}
+
+/** For a schema that is chosen by the input. A union would report only that none of its members fits. */
+function parseWithin(context: z.RefinementCtx, schema: z.ZodType, input: unknown): unknown {
+  const { data, error } = schema.safeParse(input);
+  for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message });
+  return data;
 }
 
 const required = (expectation: string): { error: (issue: { input?: unknown }) => string } => ({
@@ -80,9 +84,29 @@ const variable = z
 const headerName = text.regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be a header name, with no space or colon');
 const headerValue = text.regex(/^[\t\x20-\x7e]*$/, 'must be one line of ASCII text');
 
-const auth = byType({
+const timeoutSeconds = wholeNumber(1, 600);
+const redirectOrigin = text.refine(
+  (value) =>
+    /^self$/i.test(value) ||
+    (/^https?:\/\/(\*\.)?[^*@/?#\s]+\/?$/i.test(value) && URL.canParse(value.replace('*', 'any'))),
+  'must be self or an origin with no path, such as "https://files.example.net" or "https://*.example.net"',
+);
+const tls = section({ caFile: text.optional(), certFile: text.optional(), keyFile: text.optional() }).refine(
+  ({ certFile, keyFile }) => (certFile === undefined) === (keyFile === undefined),
+  'needs certFile and keyFile together. They may name the same file',
+);
+
+const singleAuth = byType({
   none: section({ type: word(['none']) }),
-  bearer: section({ type: word(['bearer']), tokenEnv: variable }),
+  bearer: section({
+    type: word(['bearer']),
+    tokenEnv: variable,
+    scheme: z
+      .string('must be text')
+      .trim()
+      .regex(/^[\w.-]*$/, 'must be one word, such as Token')
+      .optional(),
+  }),
   'api-key': section({
     type: word(['api-key']),
     in: word(['header', 'query']),
@@ -99,10 +123,18 @@ const auth = byType({
     clientIdEnv: variable,
     clientSecretEnv: variable,
     scopes: list(text).default([]),
+    params: z.record(text, text, 'must map names to their values').optional(),
+    clientAuth: word(['basic', 'post']).optional(),
   }),
   'run-token': section({ type: word(['run-token']) }),
   'run-jwt': section({ type: word(['run-jwt']), secretEnv: variable }),
 });
+
+const auth = z
+  .unknown()
+  .transform((input, context) =>
+    parseWithin(context, Array.isArray(input) ? list(singleAuth) : singleAuth, input),
+  ) as z.ZodType<AuthFile | AuthFile[]>;
 
 const rule = section({
   match: text
@@ -117,6 +149,7 @@ const rule = section({
   modes: list(word(WORK_MODES)).optional(),
   taskParam: text.optional(),
   headerParams: list(headerName).optional(),
+  timeoutSeconds: timeoutSeconds.optional(),
   note: text.optional(),
   summary: text.optional(),
   authorization: text.optional(),
@@ -134,6 +167,16 @@ const host = section({
   companies: list(text).optional(),
   auth: auth.default({ type: 'none' }),
   headers: z.record(headerName, headerValue, 'must map header names to their values').default({}),
+  timeoutSeconds: timeoutSeconds.optional(),
+  proxy: text
+    .refine(
+      (url) => httpUrl.safeParse(url).success,
+      'must be a full http:// or https:// address. Its user name and password belong in the variable that proxyAuthEnv names',
+    )
+    .optional(),
+  proxyAuthEnv: variable.optional(),
+  tls: tls.optional(),
+  followRedirects: list(redirectOrigin).optional(),
   idempotencyHeader: headerName.optional(),
   reference: text.optional(),
   synonyms: list(list(text)).default([]),
@@ -171,4 +214,5 @@ export const settingsSchema = section({
 });
 
 export type SettingsFile = z.output<typeof settingsSchema>;
+export type AuthFile = z.output<typeof singleAuth>;
 export type HostFile = SettingsFile['hosts'][number];

@@ -24,6 +24,8 @@ export interface Rule {
   /** Confines the `modes` exception to calls whose path parameter of this name is the run's own task. */
   taskParam?: string;
   headerParams?: string[];
+  /** Replaces the host's `timeoutSeconds` for these operations. */
+  timeoutSeconds?: number;
   note?: string;
   summary?: string;
   authorization?: string;
@@ -33,10 +35,10 @@ export interface Rule {
   requestBody?: Record<string, unknown>;
 }
 
-/** How Hatchway proves itself to a host, with the secrets already read from the environment. */
-export type HostAuth =
+/** One way in which Hatchway proves itself to a host, with the secrets already read from the environment. */
+export type SingleAuth =
   | { type: 'none' }
-  | { type: 'bearer'; token: string }
+  | { type: 'bearer'; token: string; scheme?: string }
   | { type: 'api-key'; in: 'header' | 'query'; name: string; value: string }
   | { type: 'basic'; username: string; password: string }
   | {
@@ -45,14 +47,29 @@ export type HostAuth =
       clientId: string;
       clientSecret: string;
       scopes: string[];
+      params?: Record<string, string>;
+      clientAuth?: 'basic' | 'post';
     }
   | { type: 'run-token' }
   | { type: 'run-jwt'; secret: string };
 
+/** All items of a list are sent. `authsOf` gives the items of either form. */
+export type HostAuth = SingleAuth | { type: 'list'; items: SingleAuth[] };
+
+/** How connections to a host are made. */
+export interface TransportSettings {
+  /** For connecting, and for each wait for bytes. */
+  timeoutSeconds?: number;
+  /** `login` is `user:password`. */
+  proxy?: { url: string; login?: string };
+  /** The contents of the files, as PEM. */
+  tls?: { ca?: string; cert?: string; key?: string };
+}
+
 /** An absolute file path, an http(s) URL, or a function that gives the document itself. */
 export type DocumentSource = string | (() => object | Promise<object>);
 
-export interface HostSettings {
+export interface HostSettings extends TransportSettings {
   name: string;
   /** Absent when the adapter knows where its host keeps the document. */
   openapi?: DocumentSource;
@@ -61,12 +78,18 @@ export interface HostSettings {
   companies?: string[];
   auth: HostAuth;
   headers: Record<string, string>;
+  /** What `headers` took from the environment, and the proxy's password. They are masked like the credential. */
+  secrets?: string[];
+  /** `self`, or origins whose host name may start with `*.`. */
+  followRedirects?: string[];
   idempotencyHeader?: string;
   /** Absolute path of prose that enriches search. */
   reference?: string;
   synonyms: string[][];
   rules: Rule[];
   bindCompany: boolean;
+  /** Why the credential or the TLS files are not at hand. Only the commands that just read documents go on then. */
+  incomplete?: string;
 }
 
 export interface LocalStorageSettings {

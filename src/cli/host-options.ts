@@ -14,40 +14,86 @@ export interface HostOptions {
   openapi?: string;
   baseUrl?: string;
   tokenEnv?: string;
+  tokenScheme?: string;
+  header?: string[];
+  caFile?: string;
+  proxy?: string;
+  followRedirects?: string[];
+}
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** The flags that describe the host of `--openapi`. */
+function hostFlags(): Option[] {
+  return [
+    new Option('--base-url <url>', "that host's address (default: the document's first server)"),
+    new Option('--token-env <name>', "environment variable that holds that host's bearer token"),
+    new Option('--token-scheme <word>', 'what goes before that token (default: Bearer)'),
+    new Option('--header <name:value>', 'a header for every request; may be repeated').argParser(repeated),
+    new Option('--ca-file <file>', 'PEM file of a private CA to trust for that host'),
+    new Option('--proxy <url>', 'HTTP proxy through which to reach that host'),
+    new Option(
+      '--follow-redirects [origins]',
+      'where a read may be redirected: self, or origins, with commas',
+    )
+      .preset('self')
+      .argParser(repeated),
+  ];
 }
 
 /** The flags that say which hosts a command works with. */
 export function addHostOptions(command: Command): Command {
-  return command
-    .addOption(
-      new Option('--config <file>', 'settings file (default: $HATCHWAY_CONFIG)').conflicts([
-        'openapi',
-        'baseUrl',
-        'tokenEnv',
-      ]),
-    )
-    .option('--openapi <file-or-url>', 'OpenAPI document of one host, instead of a settings file')
-    .option('--base-url <url>', "that host's address (default: the document's first server)")
-    .option('--token-env <name>', "environment variable that holds that host's bearer token");
+  const flags = hostFlags();
+  const config = new Option('--config <file>', 'settings file (default: $HATCHWAY_CONFIG)');
+  command
+    .addOption(config.conflicts(['openapi', ...flags.map((flag) => flag.attributeName())]))
+    .option('--openapi <file-or-url>', 'OpenAPI document of one host, instead of a settings file');
+  for (const flag of flags) command.addOption(flag);
+  return command;
 }
 
 /** Gives nothing when neither a flag nor the environment names any settings. */
-export function findSettings({ config, openapi, baseUrl, tokenEnv }: HostOptions): SettingsInput | undefined {
+export function findSettings(options: HostOptions): SettingsInput | undefined {
+  const { config, openapi } = options;
   if (openapi !== undefined) {
-    const auth = tokenEnv === undefined ? undefined : { type: 'bearer', tokenEnv };
-    return {
-      values: { hosts: [{ name: 'api', openapi, baseUrl, auth }] },
-      source: 'command line',
-      directory: '.',
-    };
+    return { values: { hosts: [hostOfFlags(options)] }, source: 'command line', directory: '.' };
   }
-  if (baseUrl !== undefined || tokenEnv !== undefined) {
-    throw new StartError(
-      '--base-url and --token-env describe the host of --openapi. Add --openapi FILE_OR_URL.',
-    );
-  }
+  const stray = hostFlags().find((flag) => options[flag.attributeName() as keyof HostOptions] !== undefined);
+  if (stray)
+    throw new StartError(`${stray.long} describes the host of --openapi. Add --openapi FILE_OR_URL.`);
   const file = config ?? process.env.HATCHWAY_CONFIG;
   return file ? settingsFromFile(file) : undefined;
+}
+
+function hostOfFlags(options: HostOptions): object {
+  const { openapi, baseUrl, tokenEnv, tokenScheme: scheme, header = [], caFile, proxy } = options;
+  if (scheme !== undefined && tokenEnv === undefined) {
+    throw new StartError('--token-scheme describes the token of --token-env. Add --token-env NAME.');
+  }
+  return {
+    name: 'api',
+    openapi,
+    baseUrl,
+    auth: tokenEnv === undefined ? undefined : { type: 'bearer', tokenEnv, scheme },
+    headers: headersOf(header),
+    tls: caFile === undefined ? undefined : { caFile },
+    proxy,
+    followRedirects: options.followRedirects?.flatMap((origins) => origins.split(/[\s,]+/).filter(Boolean)),
+  };
+}
+
+function headersOf(lines: string[]): Record<string, string> {
+  const headers = new Map<string, string>();
+  for (const line of lines) {
+    // The line may hold a secret, so no message repeats it.
+    const [, name, value] = /^\s*([^\s:=]+)\s*[:=](.*)$/s.exec(line) ?? [];
+    if (!name) throw new StartError('--header needs a name and a value, such as --header "X-Tenant: acme".');
+    if (headers.has(name.toLowerCase())) {
+      throw new StartError(`--header names ${name} twice. Give it once, with commas between its values.`);
+    }
+    headers.set(name.toLowerCase(), value!.trim());
+  }
+  return Object.fromEntries(headers);
 }
 
 export function requireSettings(options: HostOptions): SettingsInput {
@@ -58,8 +104,9 @@ export function requireSettings(options: HostOptions): SettingsInput {
   );
 }
 
-/** The hosts without their secrets, for commands that only read documents. */
+/** The hosts with whatever secrets are at hand, for commands that only read documents. */
 export function loadHosts(options: HostOptions): { source: string; hosts: Host[]; limits: Limits } {
-  const settings = resolveCatalogSettings(requireSettings(options));
+  const settings = resolveCatalogSettings(requireSettings(options), process.env);
+  for (const warning of settings.warnings) console.error(`warning: ${warning}`);
   return { ...settings, hosts: withAdapters(settings, [new PaperclipDescription()]) };
 }

@@ -73,6 +73,7 @@ export class Courier {
       url: query ? `${plan.url}${plan.url.includes('?') ? '&' : '?'}${query}` : plan.url,
       headers,
       body: body?.bytes,
+      via: host,
       // A write goes on when its caller hangs up.
       signal: operation.isWrite ? undefined : call.signal,
     });

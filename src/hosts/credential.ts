@@ -21,6 +21,36 @@ export interface HostCredential {
   secrets: string[];
 }
 
+// People paste a token together with its scheme, or with the whole header line.
+const PASTED_SCHEME = /^(?:authorization:\s*)?(\S+)\s+(\S.*)$/i;
+const KNOWN_SCHEMES = /^(bearer|token|basic|bot|api-?key|key|oauth|jwt|ssws)$/i;
+
+/** A token that already has a scheme gets no second one. A configured `scheme` replaces it. */
+export function bearer(given: string, scheme?: string): HostCredential {
+  const [, first = '', rest = ''] = PASTED_SCHEME.exec(given) ?? [];
+  const isPasted =
+    KNOWN_SCHEMES.test(first) || (first !== '' && first.toLowerCase() === scheme?.toLowerCase());
+  const token = isPasted ? rest : given;
+  const word = scheme ?? (isPasted && !/^bearer$/i.test(first) ? first : 'Bearer');
+  return { headers: { authorization: `${word} ${token}`.trimStart() }, secrets: [token] };
+}
+
+export function combined(credentials: HostCredential[]): HostCredential {
+  const all = (part: 'headers' | 'query'): Record<string, string> =>
+    Object.fromEntries(credentials.flatMap((credential) => Object.entries(credential[part] ?? {})));
+  return {
+    headers: all('headers'),
+    query: all('query'),
+    secrets: credentials.flatMap(({ secrets }) => secrets),
+  };
+}
+
+/** The URL with the credential's query values, if it has any. */
+export function withCredential(url: string, { query }: HostCredential): string {
+  const added = query && new URLSearchParams(query).toString();
+  return added ? `${url}${url.includes('?') ? '&' : '?'}${added}` : url;
+}
+
 export function basicAuthorization(username: string, password: string): string {
   return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
 }

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { authsOf, type SingleAuth } from '../../config/index.js';
 import { Problem } from '../platform/index.js';
-import { basicAuthorization, type Caller, type HostCredential } from './credential.js';
+import { basicAuthorization, bearer, type Caller, combined, type HostCredential } from './credential.js';
 import type { Host } from './host.js';
 import { OAuthTokens } from './oauth-tokens.js';
 import { RunJwts } from './run-jwts.js';
@@ -20,9 +21,17 @@ export class Credentials {
     private readonly runJwts: RunJwts,
   ) {}
 
-  for(host: Host, caller: Caller): Promise<HostCredential> {
+  async for(host: Host, caller: Caller): Promise<HostCredential> {
     const standard = (): Promise<HostCredential> => this.standard(host, caller);
-    return host.adapter.credential?.(host, caller, standard) ?? standard();
+    const credential = await (host.adapter.credential?.(host, caller, standard) ?? standard());
+    return host.secrets?.length
+      ? { ...credential, secrets: [...credential.secrets, ...host.secrets] }
+      : credential;
+  }
+
+  /** The part of a host's credential that belongs to no run. */
+  async shared(host: Host): Promise<HostCredential> {
+    return combined(await Promise.all(authsOf(host.auth).map(async (auth) => this.sharedPart(host, auth))));
   }
 
   maskOf({ secrets }: HostCredential): SecretMask {
@@ -32,17 +41,44 @@ export class Credentials {
     return mask;
   }
 
-  /** The host answered 401, so a token that it issued is not used again. */
-  wasRefused(host: Host): void {
-    this.oauthTokens.forget(host.auth);
+  /** The host answered 401, so a token that it issued is not used again. True if the next call gets a new one. */
+  wasRefused(host: Host): boolean {
+    const issued = authsOf(host.auth).filter(({ type }) => type === 'oauth2-client-credentials');
+    for (const auth of issued) this.oauthTokens.forget(auth);
+    return issued.length > 0;
   }
 
-  private async standard({ name, auth }: Host, caller: Caller): Promise<HostCredential> {
+  private async standard(host: Host, caller: Caller): Promise<HostCredential> {
+    if (host.auth.type !== 'list') return this.part(host, host.auth, caller);
+    return combined(await Promise.all(host.auth.items.map((auth) => this.part(host, auth, caller))));
+  }
+
+  private async part(host: Host, auth: SingleAuth, caller: Caller): Promise<HostCredential> {
     switch (auth.type) {
-      case 'none':
-        return { headers: {}, secrets: [] };
+      case 'run-token':
+        if (Object.hasOwn(caller.hostTokens, host.name)) return bearer(caller.hostTokens[host.name]!);
+        throw Problem.of(
+          'host_token_missing',
+          `This run has no token for the host "${host.name}". It must be admitted with one in hostTokens.`,
+        );
+      case 'run-jwt':
+        return this.runJwts.credentialFor(auth.secret, {
+          sub: caller.agentId,
+          company_id: caller.companyId,
+          run_id: caller.runId,
+          task_id: caller.taskId,
+          responsible_user_id: caller.responsibleUserId,
+          scope: caller.scope,
+        });
+      default:
+        return this.sharedPart(host, auth);
+    }
+  }
+
+  private sharedPart(host: Host, auth: SingleAuth): HostCredential | Promise<HostCredential> {
+    switch (auth.type) {
       case 'bearer':
-        return bearer(auth.token);
+        return bearer(auth.token, auth.scheme);
       case 'api-key':
         return auth.in === 'header'
           ? { headers: { [auth.name.toLowerCase()]: auth.value }, secrets: [auth.value] }
@@ -58,26 +94,9 @@ export class Credentials {
         return { headers: { authorization }, secrets };
       }
       case 'oauth2-client-credentials':
-        return this.oauthTokens.credentialFor(auth);
-      case 'run-token':
-        if (Object.hasOwn(caller.hostTokens, name)) return bearer(caller.hostTokens[name]!);
-        throw Problem.of(
-          'host_token_missing',
-          `This run has no token for the host "${name}". It must be admitted with one in hostTokens.`,
-        );
-      case 'run-jwt':
-        return this.runJwts.credentialFor(auth.secret, {
-          sub: caller.agentId,
-          company_id: caller.companyId,
-          run_id: caller.runId,
-          task_id: caller.taskId,
-          responsible_user_id: caller.responsibleUserId,
-          scope: caller.scope,
-        });
+        return this.oauthTokens.credentialFor(auth, host);
+      default:
+        return { headers: {}, secrets: [] };
     }
   }
-}
-
-function bearer(token: string): HostCredential {
-  return { headers: { authorization: `Bearer ${token}` }, secrets: [token] };
 }

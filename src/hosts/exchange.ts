@@ -1,8 +1,9 @@
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import { pipeline, type Readable, type Transform } from 'node:stream';
-import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import type { Connections } from './connections.js';
+import { createBrotliDecompress, createUnzip, type Gunzip } from 'node:zlib';
 import { type HostResponse, TransportError } from './host-response.js';
+import type { SocketPool } from './socket-pool.js';
+import { codeOf, explainFailure } from './transport-failures.js';
 
 export interface OutboundRequest {
   method: string;
@@ -18,6 +19,7 @@ export interface OutboundRequest {
   deadlineMs: number;
 }
 
+const SLOW_HOST = 'If it needs longer, an admin can raise its timeoutSeconds.';
 const PIECE_BYTES = 64 * 1024;
 const CHUNK = { chunkSize: PIECE_BYTES };
 const DECOMPRESSORS = new Map<string, () => Transform>([
@@ -28,17 +30,14 @@ const DECOMPRESSORS = new Map<string, () => Transform>([
 ]);
 
 /** Sends one request and waits for the headers of its answer. */
-export async function exchange(connections: Connections, request: OutboundRequest): Promise<HostResponse> {
-  const { method, url, headers, body, signal } = request;
+export async function exchange(pool: SocketPool, request: OutboundRequest): Promise<HostResponse> {
+  const { method, url, headers, body, signal, stallMs } = request;
   if (signal?.aborted) throw new TransportError('The call was given up.', false);
   let outgoing: ClientRequest;
   try {
     // Node frames the body of a DELETE only when it is told the length.
-    outgoing = connections.request(
-      method,
-      url,
-      body ? { ...headers, 'content-length': body.length } : headers,
-    );
+    const framed = body ? { ...headers, 'content-length': body.length } : headers;
+    outgoing = pool.request(method, url, framed, stallMs);
   } catch (error) {
     throw new TransportError(`The request is not valid HTTP (${codeOf(error)}).`, false);
   }
@@ -55,6 +54,7 @@ class Exchange {
   private isFinished = false;
   private abortReason?: string;
   private body?: Readable;
+  private fail?: () => void;
 
   constructor(
     private readonly outgoing: ClientRequest,
@@ -63,7 +63,7 @@ class Exchange {
     const { stallMs, deadlineMs, signal } = request;
     // The socket keeps the process alive. A response that nobody reads must not.
     this.stall = setTimeout(() => {
-      if (this.isWaiting) this.abort(`The host was silent for ${stallMs / 1000} s.`);
+      if (this.isWaiting) this.abort(`The host was silent for ${stallMs / 1000} s. ${SLOW_HOST}`);
     }, stallMs).unref();
     this.deadline = setTimeout(
       () => this.abort(`The host took over ${deadlineMs / 1000} s.`),
@@ -79,6 +79,8 @@ class Exchange {
         this.finish();
         reject(this.explain(error));
       };
+      // A request that still waits for its tunnel reports nothing when it is destroyed.
+      this.fail = fail;
       this.outgoing
         .on('socket', (socket) => {
           // Node holds even the headers back until the first write, so nothing leaves before this.
@@ -140,7 +142,10 @@ class Exchange {
         this.wait();
       }
     } catch (error) {
-      throw this.explain(error);
+      // Some hosts mark an empty body as compressed.
+      const isEmpty =
+        incoming.complete && codeOf(error) === 'Z_BUF_ERROR' && (body as Gunzip).bytesWritten === 0;
+      if (!isEmpty) throw this.explain(error);
     } finally {
       this.finish();
     }
@@ -157,6 +162,7 @@ class Exchange {
     this.finish();
     this.body?.destroy();
     this.outgoing.destroy();
+    this.fail?.();
   }
 
   private finish(): void {
@@ -167,11 +173,8 @@ class Exchange {
   }
 
   private explain(error: unknown): TransportError {
-    const cause = this.hasBegun ? 'The answer of the host broke off' : 'The host could not be reached';
-    return new TransportError(this.abortReason ?? `${cause} (${codeOf(error)}).`, this.hasBegun);
+    return this.abortReason
+      ? new TransportError(this.abortReason, this.hasBegun)
+      : explainFailure(error, this.hasBegun);
   }
-}
-
-function codeOf(error: unknown): string {
-  return (error as NodeJS.ErrnoException | undefined)?.code ?? 'closed';
 }

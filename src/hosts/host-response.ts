@@ -19,6 +19,8 @@ export class TransportError extends Error {
     message: string,
     /** False only when not one byte of the request left. */
     readonly mayHaveBeenSent: boolean,
+    /** True when repeating cannot help, because a setting is wrong. The message then names it. */
+    readonly needsAdmin = false,
   ) {
     super(message);
   }

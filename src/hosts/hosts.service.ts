@@ -2,8 +2,8 @@ import { Inject, Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { discover } from '../platform/index.js';
-import { type HostAdapter, HostAdapterProvider } from './host-adapter.js';
-import { type Host, withAdapters } from './host.js';
+import { HostAdapterProvider, withAdapters } from './adapters.js';
+import type { Host, HostAdapter } from './host.js';
 
 /** The configured hosts. Usable from `onModuleInit` on, when every adapter exists. */
 @Injectable()

@@ -1,10 +1,18 @@
-export type { Caller, CredentialScope, HostCredential } from './credential.js';
-export { type HostAdapter, HostAdapterProvider, type HostStanding, type Pagination } from './host-adapter.js';
-export { type Host, withAdapters } from './host.js';
+export { HostAdapterProvider, withAdapters } from './adapters.js';
+export {
+  bearer,
+  type Caller,
+  combined,
+  type CredentialScope,
+  type HostCredential,
+  withCredential,
+} from './credential.js';
+export { DocumentFetcher, type FetchedDocument } from './document-fetcher.js';
+export type { Host, HostAdapter, HostStanding, Pagination } from './host.js';
 export { Hosts } from './hosts.service.js';
 export { type HostResponse, TransportError } from './host-response.js';
 export { MASKED, SecretMask } from './secret-mask.js';
 export { HostsModule } from './hosts.module.js';
 export { Credentials } from './credentials.service.js';
-export { HttpClient } from './http-client.js';
+export { HttpClient, type HttpRequest } from './http-client.js';
 export { RunJwts } from './run-jwts.js';

@@ -1,13 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { Readable } from 'node:stream';
-import getRawBody from 'raw-body';
-import { type HostAuth, MIB } from '../../config/index.js';
+import type { SingleAuth, TransportSettings } from '../../config/index.js';
 import { Clock, Problem } from '../platform/index.js';
-import { basicAuthorization, type HostCredential } from './credential.js';
-import { TransportError } from './host-response.js';
+import type { HostCredential } from './credential.js';
 import { HttpClient } from './http-client.js';
+import { requestToken, TokenRefusal } from './token-endpoint.js';
 
-type ClientCredentials = Extract<HostAuth, { type: 'oauth2-client-credentials' }>;
+type ClientCredentials = Extract<SingleAuth, { type: 'oauth2-client-credentials' }>;
 
 interface Grant {
   credential: Promise<HostCredential>;
@@ -20,30 +18,31 @@ const SHARE_OF_LIFE_USED = 0.8;
 /** Access tokens of the OAuth 2 client credentials flow. Calls that need one at the same time share one request. */
 @Injectable()
 export class OAuthTokens {
-  private readonly grants = new Map<HostAuth, Grant>();
+  private readonly grants = new Map<SingleAuth, Grant>();
 
   constructor(
     private readonly http: HttpClient,
     private readonly clock: Clock,
   ) {}
 
-  credentialFor(auth: ClientCredentials): Promise<HostCredential> {
+  credentialFor(auth: ClientCredentials, transport: TransportSettings): Promise<HostCredential> {
     const now = this.clock.now();
     const held = this.grants.get(auth);
     if (held && now < held.renewAt) return held.credential;
 
     const grant: Grant = {
       renewAt: Infinity,
-      credential: this.request(auth).then(
-        ({ credential, seconds }) => {
+      credential: requestToken(this.http, auth, grantOf(auth), transport).then(
+        ({ accessToken, seconds = ASSUMED_LIFE_SECONDS }) => {
           grant.renewAt = now + seconds * 1000 * SHARE_OF_LIFE_USED;
-          return credential;
+          return {
+            headers: { authorization: `Bearer ${accessToken}` },
+            secrets: [accessToken, auth.clientSecret],
+          };
         },
         (error: unknown) => {
           this.forget(auth);
-          throw error instanceof Problem
-            ? error
-            : noToken(error instanceof TransportError ? error.message : UNREADABLE);
+          throw error instanceof TokenRefusal ? noToken(error.message) : error;
         },
       ),
     };
@@ -51,42 +50,18 @@ export class OAuthTokens {
     return grant.credential;
   }
 
-  forget(auth: HostAuth): void {
+  forget(auth: SingleAuth): void {
     this.grants.delete(auth);
-  }
-
-  private async request(auth: ClientCredentials): Promise<{ credential: HostCredential; seconds: number }> {
-    const form = new URLSearchParams({ grant_type: 'client_credentials' });
-    if (auth.scopes.length > 0) form.set('scope', auth.scopes.join(' '));
-    const response = await this.http.send({
-      method: 'POST',
-      url: new URL(auth.tokenUrl).href,
-      headers: {
-        accept: 'application/json',
-        authorization: basicAuthorization(
-          encodeURIComponent(auth.clientId),
-          encodeURIComponent(auth.clientSecret),
-        ),
-        'content-type': 'application/x-www-form-urlencoded',
-      },
-      body: Buffer.from(form.toString()),
-    });
-    try {
-      if (response.status !== 200) throw noToken(`It answered ${response.status}.`);
-      const text = await getRawBody(Readable.from(response.body), { limit: MIB, encoding: true });
-      const { access_token: token, expires_in: life } = JSON.parse(text) as Record<string, unknown>;
-      if (typeof token !== 'string' || !/^[\x21-\x7e]+$/.test(token)) throw noToken(UNREADABLE);
-      return {
-        credential: { headers: { authorization: `Bearer ${token}` }, secrets: [token, auth.clientSecret] },
-        seconds: Number(life) > 0 ? Number(life) : ASSUMED_LIFE_SECONDS,
-      };
-    } finally {
-      response.cancel();
-    }
   }
 }
 
-const UNREADABLE = 'Its answer holds no access token.';
+function grantOf({ scopes, params }: ClientCredentials): Record<string, string> {
+  return {
+    grant_type: 'client_credentials',
+    ...(scopes.length > 0 && { scope: scopes.join(' ') }),
+    ...params,
+  };
+}
 
 function noToken(cause: string): Problem {
   return Problem.of(

@@ -1,5 +1,6 @@
+import { json } from 'node:stream/consumers';
 import { DEFAULT_LIMITS, StartError } from '../../config/index.js';
-import type { Host, HostAdapter } from '../hosts/index.js';
+import { DocumentFetcher, type Host, type HostAdapter } from '../hosts/index.js';
 import { isJsonObject, type JsonObject } from '../platform/index.js';
 import { readPagination } from './pagination.js';
 import { COMPANY_REFERENCE } from './reference/company.js';
@@ -32,14 +33,15 @@ export class PaperclipDescription implements HostAdapter {
     const fault = faultOfAddress(host);
     if (fault) throw new StartError(fault);
     const url = `${host.baseUrl}/api/openapi.json`;
-    const signal = AbortSignal.timeout(DEFAULT_LIMITS.stallMs);
     try {
-      const response = await fetch(url, { headers: host.headers, redirect: 'manual', signal });
-      if (!response.ok) throw new Error(`it answered ${response.status}`);
-      return (await response.json()) as object;
+      const response = await new DocumentFetcher({ ...host, auth: { type: 'none' } }, DEFAULT_LIMITS).get(
+        url,
+      );
+      if (response.status === 200) return (await json(response.body)) as object;
+      response.cancel();
+      throw new Error(`it answered ${response.status}`);
     } catch (error) {
-      const { cause, message } = error as Error & { cause?: { code?: string } };
-      const reason = error instanceof SyntaxError ? 'it is not JSON' : (cause?.code ?? message);
+      const reason = error instanceof SyntaxError ? 'it is not JSON' : (error as Error).message;
       throw new StartError(
         `${url} cannot be read (${reason}). Start Paperclip first and check baseUrl, or set openapi to a saved copy.`,
       );

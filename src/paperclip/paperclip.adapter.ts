@@ -1,8 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, type Settings, StartError } from '../../config/index.js';
+import { authsOf, SETTINGS, type Settings, StartError } from '../../config/index.js';
 import {
+  bearer,
   type Caller,
+  combined,
   Credentials,
   type Host,
   HostAdapterProvider,
@@ -40,9 +42,10 @@ export class PaperclipAdapter extends PaperclipDescription {
     caller: Caller,
     standard: () => Promise<HostCredential>,
   ): Promise<HostCredential> {
-    const { headers, secrets } =
-      this.handedOver(host, caller) ?? this.signed(host, caller) ?? (await standard());
-    return { headers: { ...headers, 'x-paperclip-run-id': caller.runId }, secrets };
+    const own = this.handedOver(host, caller) ?? this.signed(host, caller);
+    // The other entries of a list may be for a gateway in front of Paperclip.
+    const parts = own && host.auth.type !== 'list' ? [own] : [await standard(), ...(own ? [own] : [])];
+    return combined([...parts, { headers: { 'x-paperclip-run-id': caller.runId }, secrets: [] }]);
   }
 
   async standing(host: Host, caller: Caller): Promise<HostStanding> {
@@ -51,11 +54,12 @@ export class PaperclipAdapter extends PaperclipDescription {
 
   private handedOver({ name }: Host, { hostTokens }: Caller): HostCredential | undefined {
     if (!Object.hasOwn(hostTokens, name)) return undefined;
-    return { headers: { authorization: `Bearer ${hostTokens[name]}` }, secrets: [hostTokens[name]!] };
+    return bearer(hostTokens[name]!);
   }
 
-  private signed({ auth }: Host, caller: Caller): HostCredential | undefined {
-    if (auth.type !== 'run-jwt') return undefined;
+  private signed(host: Host, caller: Caller): HostCredential | undefined {
+    const auth = authsOf(host.auth).find((one) => one.type === 'run-jwt');
+    if (!auth) return undefined;
     const { instanceId } = this;
     const companyKey = createHmac('sha256', auth.secret)
       .update(`jwt:${instanceId}:${caller.companyId}`)
@@ -75,7 +79,7 @@ export class PaperclipAdapter extends PaperclipDescription {
 }
 
 function faultOfAuth({ auth }: Host): string | undefined {
-  if (BEARER_TYPES.includes(auth.type)) return undefined;
+  if (authsOf(auth).some(({ type }) => BEARER_TYPES.includes(type))) return undefined;
   return (
     `auth.type is ${auth.type}, and Paperclip may take a request with no Bearer token for the board's. ` +
     'Use auth: { type: run-jwt, secretEnv: PAPERCLIP_AGENT_JWT_SECRET }, or run-token.'

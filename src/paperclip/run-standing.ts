@@ -7,6 +7,7 @@ import {
   type HostCredential,
   type HostStanding,
   HttpClient,
+  withCredential,
 } from '../hosts/index.js';
 import { asObject, type JsonObject } from '../platform/index.js';
 
@@ -54,9 +55,10 @@ export class RunStanding {
     const fixed = Object.entries(host.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
     const { status, body } = await this.http.send({
       method: 'GET',
-      url: `${host.baseUrl}/api/${path}`,
+      url: withCredential(`${host.baseUrl}/api/${path}`, credential),
       headers: { ...Object.fromEntries(fixed), ...credential.headers },
       deadlineMs: DEADLINE_MS,
+      via: host,
     });
     const parsed = await json(body).catch(() => {
       // The parser's own message quotes the body.
