@@ -3,6 +3,7 @@ import { ChoiceField, invalidArguments, quoted, TextField } from '../platform/in
 import { parsePath, pathDenied } from '../workspaces/index.js';
 
 const QUALITIES = ['low', 'medium', 'high', 'auto'] as const;
+const MAX_EDGE = 3840;
 const MIN_PIXELS = 655_360;
 const MAX_PIXELS = 8_294_400;
 
@@ -55,11 +56,11 @@ function parseSize(given: string): Pick<ImageRequest, 'size' | 'pixels'> {
   const [width = 0, height = 0] = /^(\d+) ?[x×] ?(\d+)$/i.exec(given.trim())?.slice(1).map(Number) ?? [];
   const pixels = width * height;
   const isShapely = width % 16 === 0 && height % 16 === 0 && width <= 3 * height && height <= 3 * width;
-  if (isShapely && pixels >= MIN_PIXELS && pixels <= MAX_PIXELS)
-    return { size: `${width}x${height}`, pixels };
+  const fits = Math.max(width, height) <= MAX_EDGE && pixels >= MIN_PIXELS && pixels <= MAX_PIXELS;
+  if (isShapely && fits) return { size: `${width}x${height}`, pixels };
   throw invalidArguments(
     `"size" cannot be ${quoted(given)}. Send auto, or WxH such as 1024x1024: both multiples of 16, ` +
-      `at most 3:1, and ${MIN_PIXELS} to ${MAX_PIXELS} pixels in all.`,
+      `neither over ${MAX_EDGE}, at most 3:1, and ${MIN_PIXELS} to ${MAX_PIXELS} pixels in all.`,
   );
 }
 

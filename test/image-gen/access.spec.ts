@@ -109,6 +109,8 @@ describe('the checks before spending', () => {
     [{ size: '640x1008' }, 'invalid_arguments'],
     [{ size: '3840x2176' }, 'invalid_arguments'],
     [{ size: '1552x512' }, 'invalid_arguments'],
+    [{ size: '3856x1296' }, 'invalid_arguments'],
+    [{ size: '1296x3856' }, 'invalid_arguments'],
     [{ size: 'large' }, 'invalid_arguments'],
     [{ quality: 'hd' }, 'invalid_arguments'],
     [{ model: 'dall-e-2' }, 'invalid_arguments'],

@@ -120,6 +120,25 @@ describe('an image', () => {
   });
 });
 
+describe('a 429 for money', () => {
+  test.each([
+    ['credit_balance_exhausted', 'out of credit'],
+    ['organization_spend_limit_exceeded', "organization's spending limit"],
+    ['organization_usage_limit_exceeded', 'approved usage limit'],
+    ['project_spend_limit_exceeded', "project's spending limit"],
+    ['api_key_spend_limit_exceeded', "key's spending limit"],
+    ['a_code_of_next_year', 'check its billing'],
+    [null, 'check its billing'],
+  ])('with the code %s names the remedy, and does not say to wait', async (code, remedy) => {
+    studio.openAi.handler = errorAnswer(429, code, { 'retry-after': '7' }, 'insufficient_quota');
+    const result = await generate();
+    expect(result).toMatchObject({ outcome: 'rejected', error: 'image_quota_exhausted' });
+    expect(result.guidance).toContain(remedy);
+    expect(JSON.stringify(result)).not.toMatch(/wait|retryAfter/i);
+    expect(await artist.costs()).toEqual([]);
+  });
+});
+
 describe('a call that gives no image', () => {
   const html: Handler = (_request, response) => response.end('<html>');
   const cutOff: Handler = (_request, response) => void response.write('{"data":', () => response.destroy());

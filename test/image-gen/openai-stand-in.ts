@@ -48,10 +48,15 @@ export function imageAnswer(png = PNG, changes: Partial<ImagesResponse> = {}): I
 }
 
 /** Like OpenAI's own, the message quotes what was sent. */
-export function errorAnswer(status: number, code: string | null, headers = {}) {
+export function errorAnswer(
+  status: number,
+  code: string | null,
+  headers = {},
+  type = 'invalid_request_error',
+) {
   return (request, response: ServerResponse) => {
     const message = `Refused ${request.headers.authorization} for ${request.body}`;
-    const error: ErrorObject = { code, message, param: null, type: 'invalid_request_error' };
+    const error: ErrorObject = { code, message, param: null, type };
     response
       .writeHead(status, { 'content-type': 'application/json', ...headers })
       .end(JSON.stringify({ error }));

@@ -34,12 +34,41 @@ export const TOO_LARGE: Failure = {
   guidance: 'The image was too large to keep. Its cost is booked. Ask for a smaller size or a lower quality.',
 };
 
-export function failureOfStatus(status: number, code: string | undefined, retryAfter = ''): Failure {
+/** How OpenAI names an error. The type is the broader of the two. */
+export interface ErrorNames {
+  code?: string;
+  type?: string;
+}
+
+// OpenAI sends these as 429, like a rate limit, though waiting does not help.
+const BILLING_ADVICE = new Map<string | undefined, string>([
+  ['credit_balance_exhausted', 'The OpenAI account is out of credit. An admin must add some.'],
+  ['organization_spend_limit_exceeded', limitReached("organization's spending limit")],
+  ['organization_usage_limit_exceeded', limitReached("organization's approved usage limit")],
+  ['project_spend_limit_exceeded', limitReached("project's spending limit")],
+  ['api_key_spend_limit_exceeded', limitReached("key's spending limit")],
+  ['billing_hard_limit_reached', limitReached("account's spending limit")],
+  [
+    'insufficient_quota',
+    'The OpenAI account is out of credit or has reached a spending limit. An admin must check its billing.',
+  ],
+]);
+
+function limitReached(limit: string): string {
+  return `The OpenAI ${limit} is reached. An admin must have it raised.`;
+}
+
+export function failureOfStatus(status: number, names: ErrorNames = {}, retryAfter = ''): Failure {
   if (status < 400 || status === 408 || status >= 500) {
     const guidance = `OpenAI answered ${status} and no image. ${MAY_BE_PAID}`;
     return { outcome: 'unknown', status, error: 'image_provider_error', guidance };
   }
-  const [error, advice] = explainRejection(status, code);
+  const billing = BILLING_ADVICE.get(names.code) ?? BILLING_ADVICE.get(names.type);
+  if (billing) {
+    const guidance = `${billing} Calling again will not help until then. Nothing was spent.`;
+    return { outcome: 'rejected', status, error: 'image_quota_exhausted', guidance };
+  }
+  const [error, advice] = explainRejection(status, names.code);
   const retryAfterSeconds = /^\d{1,6}$/.test(retryAfter) ? Number(retryAfter) : undefined;
   return { outcome: 'rejected', status, error, guidance: `${advice} Nothing was spent.`, retryAfterSeconds };
 }
@@ -47,9 +76,6 @@ export function failureOfStatus(status: number, code: string | undefined, retryA
 function explainRejection(status: number, code: string | undefined): [error: string, advice: string] {
   if (code === 'moderation_blocked') {
     return ['moderation_blocked', "OpenAI's moderation blocked this prompt, and would block it again."];
-  }
-  if (code === 'insufficient_quota' || code === 'billing_hard_limit_reached') {
-    return ['image_quota_exhausted', 'The OpenAI account is out of credit. An admin must add some.'];
   }
   if (status === 429)
     return ['image_rate_limited', 'OpenAI is limiting requests. Wait, then call with a new call id.'];

@@ -30,7 +30,8 @@ const usageSchema = z.object({
   }),
 });
 const imageSchema = z.object({ data: z.array(z.object({ b64_json: z.string() })) });
-const errorSchema = z.object({ error: z.object({ code: z.string() }) });
+const errorName = z.string().optional().catch(undefined);
+const errorSchema = z.object({ error: z.object({ code: errorName, type: errorName }) });
 
 /** Sends one generation request, once, and says what came of it. */
 @Injectable()
@@ -77,8 +78,8 @@ export class OpenAiImages {
 async function readRefusal(response: HostResponse): Promise<Generation> {
   // The status alone settles whether anything was charged.
   const body = await readUpTo(response, MIB).catch(() => undefined);
-  const code = body && errorSchema.safeParse(jsonIn(body)).data?.error.code;
-  return { failure: failureOfStatus(response.status, code, response.headers['retry-after']) };
+  const names = body && errorSchema.safeParse(jsonIn(body)).data?.error;
+  return { failure: failureOfStatus(response.status, names, response.headers['retry-after']) };
 }
 
 async function readUpTo(response: HostResponse, maxBytes: number): Promise<Buffer | undefined> {
