@@ -10,6 +10,7 @@ import {
   type SpooledFile,
   type StoreReply,
 } from './asset-store.js';
+import { ResumingBody } from './resuming-body.js';
 
 // S3's smallest part. An upload holds this much for each part in flight.
 const PART_BYTES = 5 * MIB;
@@ -48,14 +49,10 @@ export class S3Store implements AssetStore, OnApplicationShutdown {
     }
   }
 
-  async get(key: string, { start, end }: ByteRange): Promise<StoreReply> {
-    const client = await this.client();
-    const { Body, ContentRange } = await client.getObject({
-      ...this.locate(key),
-      Range: `bytes=${start}-${end - 1}`,
-    });
-    const sent = /^bytes (\d+)-(\d+)\/(\d+)$/.exec(ContentRange ?? '')?.map(Number);
-    return { body: Body as Readable, sent: sent && { start: sent[1]!, end: sent[2]! + 1, total: sent[3]! } };
+  async get(key: string, range: ByteRange): Promise<StoreReply> {
+    const { body, sent } = await this.getRange(key, range);
+    if (!sent) return { body };
+    return { sent, body: new ResumingBody(body, sent, (rest) => this.getRange(key, rest)) };
   }
 
   async remove(key: string): Promise<void> {
@@ -72,6 +69,16 @@ export class S3Store implements AssetStore, OnApplicationShutdown {
 
   async onApplicationShutdown(): Promise<void> {
     (await this.connection)?.destroy();
+  }
+
+  private async getRange(key: string, { start, end }: ByteRange): Promise<StoreReply> {
+    const client = await this.client();
+    const { Body, ContentRange } = await client.getObject({
+      ...this.locate(key),
+      Range: `bytes=${start}-${end - 1}`,
+    });
+    const sent = /^bytes (\d+)-(\d+)\/(\d+)$/.exec(ContentRange ?? '')?.map(Number);
+    return { body: Body as Readable, sent: sent && { start: sent[1]!, end: sent[2]! + 1, total: sent[3]! } };
   }
 
   private locate(key: string): Location {
