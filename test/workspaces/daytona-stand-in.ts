@@ -28,9 +28,7 @@ export async function startDaytona() {
     const toolboxProxyUrl = `${url}/toolbox`;
     switch (`${request.method} ${request.url}`) {
       case 'GET /api/sandbox/box':
-        return [200, { id: 'box', state: 'started', toolboxProxyUrl }];
-      case 'GET /api/sandbox/asleep':
-        return [200, { id: 'asleep', state: 'stopped', toolboxProxyUrl }];
+        return [200, { id: 'box', state: standIn.state, toolboxProxyUrl }];
       case 'POST /toolbox/box/process/execute':
         return [200, await execute((await json(request)) as { command: string; timeout: number })];
       case 'POST /toolbox/box/files/bulk-upload':
@@ -63,6 +61,7 @@ export async function startDaytona() {
   const standIn = {
     commands: [] as { command: string; timeout: number }[],
     uploads: [] as string[],
+    state: 'started',
     losesAnswers: false,
     bind: (root: string, fields: object = {}) => ({
       type: 'daytona',

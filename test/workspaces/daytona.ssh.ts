@@ -22,18 +22,35 @@ describe('a Daytona workspace', () => {
     workspaces.read(await workspaces.admit(daytona.bind(root, fields)), 'file', 9, tooLarge);
 
   beforeAll(async () => (workspaces = await createWorkspaces()));
-  beforeEach(() => Object.assign(daytona, { commands: [], uploads: [], losesAnswers: false }));
+  beforeEach(() =>
+    Object.assign(daytona, { commands: [], uploads: [], state: 'started', losesAnswers: false }),
+  );
   afterAll(() => fs.rmSync(root, { recursive: true }));
 
   test.each([
     [{ apiKey: 'wrong' }, 422, 'key is missing or was refused'],
     [{ sandboxId: 'gone' }, 422, 'no sandbox'],
-    [{ sandboxId: 'asleep' }, 503, 'not started'],
     [{ sandboxId: null }, 400, '"sandboxId"'],
     [{ sandboxId: '..' }, 400, '"sandboxId"'],
     [{ apiKey: null }, 400, 'needs its own "apiKey"'],
   ])('refuses %j', async (fields, status, detail) => {
     await expect(read(fields)).rejects.toMatchObject({ status, detail: expect.stringContaining(detail) });
+    expect(daytona.commands).toEqual([]);
+  });
+
+  test.each([
+    ...['stopped', 'stopping', 'archived', 'archiving', 'paused'].map((state) => [
+      state,
+      422,
+      'must start it',
+    ]),
+    ...['error', 'build_failed', 'destroyed'].map((state) => [state, 422, 'bind another']),
+    ...['starting', 'restoring', 'resizing'].map((state) => [state, 503, 'Repeat the call']),
+  ])('a sandbox that is %s gives %d, "%s"', async (state, status, advice) => {
+    daytona.state = state as string;
+    const problem = await read({}).catch((error) => error);
+    expect(problem).toMatchObject({ status, detail: expect.stringContaining(advice as string) });
+    expect(/repeat/i.test(problem.detail)).toBe(status === 503);
     expect(daytona.commands).toEqual([]);
   });
 

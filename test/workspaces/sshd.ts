@@ -40,7 +40,7 @@ export async function startSshd() {
   const configuration = [
     `ListenAddress 127.0.0.1:${port}`,
     ...['ed25519', 'ecdsa', 'rsa'].map((name) => `HostKey ${at(name)}`),
-    `AuthorizedKeysFile ${at('user.pub')}`,
+    `AuthorizedKeysFile ${at('user.pub')} ${at('authorized')}`,
     `ForceCommand sh ${at('login')}`,
     `SetEnv HOME=${folder}`,
     ...['PidFile none', 'StrictModes no', 'UsePAM no', 'PasswordAuthentication no', 'PermitUserRC no'],
@@ -71,6 +71,7 @@ export async function startSshd() {
       hostKey: text('ed25519.pub'),
       ...fields,
     }),
+    authorize: (publicKey: string) => fs.appendFileSync(at('authorized'), `${publicKey}\n`),
     fingerprint: (name: string) =>
       execFileSync('ssh-keygen', ['-lf', at(`${name}.pub`)], { encoding: 'utf8' }),
     commands: () => text('commands').split('\n').slice(0, -1),

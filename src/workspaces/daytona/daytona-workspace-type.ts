@@ -5,9 +5,10 @@ import { type Limits, SETTINGS, type Settings } from '../../../config/index.js';
 import { IdField, type JsonObject, TextField } from '../../platform/index.js';
 import { BindingFields, invalidWorkspace, parseBinding } from '../binding-fields.js';
 import { type CommandResult, RemoteWorkspace } from '../remote/remote-workspace.js';
-import { workspaceUnavailable, workspaceUnusable } from '../workspace-fault.js';
+import { workspaceUnusable } from '../workspace-fault.js';
 import { stagingPathIn, type WorkspacePath } from '../workspace-path.js';
 import { type OpenWorkspace, type WorkspaceType, WorkspaceTypeProvider } from '../workspace-type.js';
+import { notStarted } from './sandbox-state.js';
 
 class DaytonaFields extends BindingFields {
   @IdField() sandboxId!: string;
@@ -47,7 +48,7 @@ export class DaytonaWorkspaceType implements WorkspaceType<DaytonaBinding> {
 
   async open(binding: DaytonaBinding): Promise<OpenWorkspace> {
     const sandbox = await this.findSandbox(binding);
-    if (sandbox.state !== 'started') throw workspaceUnavailable('The Daytona sandbox is not started.');
+    if (sandbox.state !== 'started') throw notStarted(sandbox.state);
     return new DaytonaWorkspace(binding.root, sandbox, this.settings.limits);
   }
 

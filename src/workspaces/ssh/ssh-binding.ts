@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { KIB } from '../../../config/index.js';
 import { IntegerField, type JsonObject, TextField } from '../../platform/index.js';
 import { BindingFields, invalidWorkspace, parseBinding } from '../binding-fields.js';
+import { readPrivateKey } from './private-key.js';
 
 export type SshBinding = {
   type: string;
@@ -62,8 +63,7 @@ export async function parseSshBinding(given: JsonObject): Promise<SshBinding> {
     );
   }
   if (fields.privateKey !== undefined) {
-    const privateKey = `${fields.privateKey.trim().replaceAll('\r\n', '\n')}\n`;
-    await assertUsable(privateKey, fields.passphrase);
+    const privateKey = await readPrivateKey(fields.privateKey, fields.passphrase);
     return { ...fields, port, hostKeys, privateKey };
   }
   if (fields.password !== undefined) return { ...fields, port, hostKeys };
@@ -84,13 +84,4 @@ function parsePins(text: string): PinnedKey[] {
     const keyType = keyTypeOf(publicKey);
     return keyType ? [{ fingerprint: fingerprintOf(publicKey), keyType }] : [];
   });
-}
-
-async function assertUsable(privateKey: string, passphrase?: string): Promise<void> {
-  const { default: ssh2 } = await import('ssh2');
-  const key = ssh2.utils.parseKey(privateKey, passphrase);
-  if ('isPrivateKey' in key && key.isPrivateKey()) return;
-  throw invalidWorkspace(
-    '"privateKey" must be the whole text of an OpenSSH or PEM private key file, with "passphrase" if it is encrypted.',
-  );
 }

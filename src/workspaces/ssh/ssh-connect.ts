@@ -16,6 +16,7 @@ const MAX_ATTEMPTS = 10;
 type Attempt =
   | { client: Client }
   | { wrongKeyType: string | undefined }
+  | { asksForMore: true }
   | { error: Error & { level?: string; code?: string } };
 
 /** Signs in, once the server has shown a pinned key. */
@@ -31,6 +32,12 @@ export async function connect(binding: SshBinding, timeoutMs: number): Promise<C
       // A server has several keys and shows one. A bare fingerprint may be that of another.
       if (keyTypes.delete(attempt.wrongKeyType ?? '') && keyTypes.size > 0) continue;
       throw wrongHostKey();
+    }
+    if ('asksForMore' in attempt) {
+      throw workspaceUnusable(
+        'The SSH server asks for more than a password, such as a one-time code or a new password. ' +
+          'An admin must bind a key or an account that needs neither.',
+      );
     }
     const { level, code, message } = attempt.error;
     if (message.includes('no matching host key')) throw wrongHostKey();
@@ -71,8 +78,18 @@ async function attemptToConnect(
     client.on('error', (error) => resolve({ error }));
     client.on('close', () => resolve({ error: Object.assign(new Error('Closed'), { code: 'ECONNRESET' }) }));
     client.on('ready', () => resolve({ client }));
+    let hasGivenPassword = false;
+    client.on('keyboard-interactive', (_name, _instructions, _language, prompts, answer) => {
+      // A round with no prompts is only a message.
+      if (prompts.length === 0) return answer([]);
+      if (hasGivenPassword || prompts.length > 1 || prompts[0]!.echo) return resolve({ asksForMore: true });
+      hasGivenPassword = true;
+      answer([password!]);
+    });
     client.connect({
       ...{ host, port, username, privateKey, passphrase, password },
+      // A server that uses PAM may take a password only in this way.
+      tryKeyboard: password !== undefined,
       readyTimeout: timeoutMs,
       algorithms: { serverHostKey: keyTypes.flatMap((keyType) => ALGORITHMS_BY_KEY_TYPE.get(keyType) ?? []) },
       hostVerifier: (key: Buffer) => {
