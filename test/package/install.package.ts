@@ -12,10 +12,10 @@ import {
   temporaryFolder,
   type TestHost,
 } from '../support/index.js';
+import { exerciseExtensions, EXTENDED_MAIN } from './extensions.js';
 import { CHECKOUT, codeOf, commitWorkingTree, gitUrlOf, install, pack, run } from './installing.js';
 
 const INSTALL_MS = 15 * 60_000;
-const INVOICES = JSON.stringify(Array.from({ length: 5000 }, (_, id) => ({ id })));
 
 const projects = { tarball: '', git: '' };
 const started: ReturnType<typeof startProcess>[] = [];
@@ -28,7 +28,7 @@ beforeAll(async () => {
     pack(repository).then(install),
     install(gitUrlOf(repository)),
   ]);
-  host = await startHost(['GET /invoices', 'POST /invoices', 'DELETE /invoices/{id}', 'POST /uploads']);
+  host = await startHost(['GET /invoices', 'POST /invoices']);
 }, INSTALL_MS);
 beforeEach(() => {
   host.requests.length = 0;
@@ -102,20 +102,13 @@ describe.each(['tarball', 'git'] as const)('installed from the %s', (source) => 
 });
 
 describe('a TypeScript project that has installed the package', () => {
-  const main = `
-    import { NestFactory } from '@nestjs/core';
-    import { FastifyAdapter } from '@nestjs/platform-fastify';
-    import { ExtendedModule } from './extended.module.js';
-    const app = await NestFactory.create(ExtendedModule, new FastifyAdapter());
-    await app.enableShutdownHooks().listen(0, '127.0.0.1');
-    console.log(await app.getUrl());`;
   let project: string;
 
   beforeAll(async () => {
     project = projects.tarball;
     const sources = [
       ...['embedding', 'extending', 'runners'].flatMap((page) => codeOf(`docs/${page}.md`)),
-      ['extended.ts', main],
+      ['extended.ts', EXTENDED_MAIN],
     ];
     for (const [name, code] of sources) writeFileSync(join(project, name), code);
     for (const example of ['agent-loop', 'embedded']) {
@@ -159,50 +152,6 @@ describe('a TypeScript project that has installed the package', () => {
     expect(added.body.result).toMatchObject({ status: 201, data: { author: 'assistant', text: 'Hello' } });
   });
 
-  it('runs the tool, adapter, store and workspace type from the docs', async () => {
-    const objects = new Map<string, Buffer>();
-    const webDav = await startHost([], ({ method, url, headers, body }, response) => {
-      if (method === 'PUT') objects.set(url, body);
-      if (method === 'DELETE') objects.delete(url);
-      if (method !== 'GET') return response.writeHead(204).end();
-      const [first, last] = headers.range!.match(/\d+/g)!.map(Number);
-      response.writeHead(206, { 'content-range': `bytes ${first}-${last}/${objects.get(url)!.length}` });
-      return response.end(objects.get(url)!.subarray(first, last + 1));
-    });
-    host.handler = ({ method }, response) =>
-      method === 'GET'
-        ? response.writeHead(200, { 'content-type': 'application/json', 'x-next-cursor': 'c2' }).end(INVOICES)
-        : {};
-    cpSync(host.settings.openapi, join(project, 'billing.json'));
-    try {
-      const env = { BILLING_URL: host.url, CHAT_URL: `${host.url}/chat`, WEBDAV_URL: webDav.url };
-      const { admit, admin } = adminOf((await start(project, ['dist/extended.js'], env)).url);
-      const runner = await admit({ workspace: { type: 'memory', root: 'draft-7' } });
-
-      const announce = () => runner.call('announce', { text: 'Out' }, 'once');
-      expect([(await announce()).body.result.ok, (await announce()).body.replayed]).toEqual([true, true]);
-      const asking = await admit({ workMode: 'ask' });
-      expect((await asking.call('announce', { text: 'No' })).body.code).toBe('work_mode_denied');
-      expect(host.requests.map(({ url }) => url)).toEqual(['/chat']);
-
-      const denied = await runner.call('call_api', {
-        operationId: 'DELETE /invoices/{id}',
-        pathParams: { id: 1 },
-      });
-      expect(denied.body.code).toBe('operation_denied');
-      const { artifact, pagination } = await runner.result('call_api', { operationId: 'GET /invoices' });
-      expect(pagination.next).toEqual({ after: 'c2' });
-      expect([...objects.values()].map(String)).toEqual([INVOICES]);
-
-      const { artifactId, byteSize, sha256 } = artifact;
-      await runner.result('download_artifact', { artifactId, byteSize, sha256, destination: 'in/all.json' });
-      await runner.result('call_api', { operationId: 'POST /uploads', files: [{ path: 'in/all.json' }] });
-      expect(host.requests.at(-1)!.body.toString()).toContain(INVOICES);
-
-      await admin('DELETE', `/admin/v1/assets/${artifactId}`);
-      expect(objects.size).toBe(0);
-    } finally {
-      await webDav.close();
-    }
-  });
+  it('runs the tool, adapter, store and workspace type from the docs', () =>
+    exerciseExtensions(project, async (env) => (await start(project, ['dist/extended.js'], env)).url));
 });

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { temporaryFolder } from '../support/index.js';
@@ -50,7 +50,7 @@ export async function install(source: string): Promise<string> {
 
 /** The TypeScript blocks of a page, each of which starts with its file's name in a comment. */
 export function codeOf(page: string): [name: string, code: string][] {
-  const blocks = [...readFileSync(join(CHECKOUT, page), 'utf8').matchAll(/^```ts\n(.*?)^```/gms)];
+  const blocks = [...readFileSync(resolve(CHECKOUT, page), 'utf8').matchAll(/^```ts\n(.*?)^```/gms)];
   return blocks.map(([, code]) => {
     const name = /^\/\/ ([\w.-]+\.ts)\n/.exec(code)?.[1];
     if (!name) throw new Error(`A block in ${page} does not start with a file name:\n${code}`);

@@ -1,0 +1,48 @@
+import { execFile } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { temporaryFolder } from '../support/index.js';
+
+/** The commit of the release whose programs and stored data must keep working. */
+export const RELEASE = '34e055c';
+
+// The release's own test support starts it with shorter leases, and with a stand-in for OpenAI.
+const PATHS = [
+  'package.json',
+  'tsconfig.json',
+  'src',
+  'config',
+  'migrations',
+  'examples',
+  'docs',
+  'test/support',
+];
+const STAND_IN = ['test/images/serve.ts', 'test/images/openai-stand-in.ts'];
+
+const run = promisify(execFile);
+
+/** Unpacks the release from git history into a temporary folder, with today's dependencies. */
+export async function unpackRelease(): Promise<string> {
+  const folder = temporaryFolder();
+  const archive = join(folder, 'release.tar');
+  await run('git', ['archive', '--output', archive, RELEASE, ...PATHS, ...STAND_IN]).catch((cause) => {
+    throw new Error(
+      `This needs commit ${RELEASE} in git history. In a shallow clone, run "git fetch --unshallow".`,
+      {
+        cause,
+      },
+    );
+  });
+  await run('tar', ['-xf', archive, '-C', folder]);
+  symlinkSync(join(process.cwd(), 'node_modules'), join(folder, 'node_modules'));
+  return folder;
+}
+
+/** Compiles an unpacked release with its own fast transpiler. Gives a function like `built`, for its files. */
+export async function buildRelease(folder: string) {
+  const transpiler = JSON.stringify(pathToFileURL(join(folder, 'test/support/transpile.js')));
+  await run(process.execPath, ['--eval', `import(${transpiler}).then(({ transpile }) => transpile())`]);
+  return (source: string) => join(folder, 'build', source.replace(/\.ts$/, '.js'));
+}
