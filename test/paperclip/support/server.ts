@@ -18,6 +18,7 @@ export async function startPaperclip() {
     env: {
       PATH: process.env.PATH,
       HOME: home,
+      TMPDIR: home,
       PAPERCLIP_HOME: home,
       HOST: '127.0.0.1',
       PORT: String(port),
