@@ -2,11 +2,15 @@ import { type Rule, StartError } from '../../config/index.js';
 import type { Host } from '../hosts/index.js';
 import { loadDocument } from './documents/load-document.js';
 import { type DocumentLimits, readText } from './documents/read-text.js';
+import { openHarmlessHeaders } from './header-access.js';
 import { OperationReader } from './openapi/operation-reader.js';
 import { faultOfPath, readPaths } from './openapi/read-paths.js';
 import { BrokenOperation } from './openapi/values.js';
 import type { Operation } from './operation.js';
+import { plainPath } from './path-template.js';
+import { markPresets } from './presets.js';
 import { applyReference } from './reference.js';
+import { configurationWarnings } from './remedies.js';
 import { Routes, shapeOf } from './routes.js';
 import { RuleBook, splitId } from './rules.js';
 
@@ -49,7 +53,7 @@ export async function loadHostCatalog(
     if (!exists) operations.push(reader.read(method, path));
   }
 
-  const book = new RuleBook([...operations, ...broken], document.references);
+  const book = new RuleBook([...operations, ...broken]);
   for (const rule of adapterRules) book.apply(rule);
   for (const [index, rule] of host.rules.entries()) {
     const where = `rules[${index}] ("${rule.match}")`;
@@ -61,6 +65,10 @@ export async function loadHostCatalog(
       throw new StartError(`${owner}: ${where}: ${error.message}. Correct the rule.`);
     }
   }
+
+  markPresets(operations);
+  operations.forEach(openHarmlessHeaders);
+  warnings.unshift(...configurationWarnings(host, operations));
 
   const byId = new Map(operations.map((operation) => [operation.id, operation]));
   const routes = new Routes([...operations, ...broken]);
@@ -82,14 +90,17 @@ function isDeclaration({ match, declare, protocol }: Rule): boolean {
   return (declare ?? Boolean(protocol)) && !match.includes('*') && !faultOfPath(splitId(match)[1]);
 }
 
-function faultOfRule({ declare, taskParam }: Rule, matched: Operation[]): string | undefined {
+function faultOfRule({ declare, taskParam, read }: Rule, matched: Operation[]): string | undefined {
   if (matched.length === 0) {
     return declare
       ? 'cannot declare an operation. Give one method and one path, with {name} for a parameter'
       : 'matches no operation. Correct it, or add "declare: true" for a route that the document lacks';
   }
+  if (read && !matched.some(({ isWrite }) => !isWrite)) {
+    return 'has "read: true", which only a POST can take. Correct the method, or remove the key';
+  }
   const lacking = matched.find(
-    ({ isWrite, path }) => taskParam && isWrite && !path.includes(`{${taskParam}}`),
+    ({ isWrite, path }) => taskParam && isWrite && !plainPath(path).includes(`{${taskParam}}`),
   );
   return lacking && `has taskParam "${taskParam}", which is not a path parameter of ${lacking.id}`;
 }

@@ -2,9 +2,20 @@ export { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from './asset-con
 export { CatalogModule } from './catalog.module.js';
 export { Catalog } from './catalog.service.js';
 export { readText } from './documents/read-text.js';
+export {
+  apiKeyNames,
+  describesCredential,
+  HEADER_NAME,
+  HEADER_VALUE,
+  headersWithoutValue,
+  isHarmlessHeader,
+  isProtectedHeader,
+  isSettableHeader,
+} from './header-access.js';
 export { type HostCatalog, loadHostCatalog } from './host-catalog.js';
 export { topLevelFields } from './openapi/schemas.js';
 export { asList, asText, asTexts } from './openapi/values.js';
 export type * from './operation.js';
-export { PLACEHOLDER, Routes } from './routes.js';
+export { PLACEHOLDER, plainPath, readPlaceholder, suffixOf } from './path-template.js';
+export { fitsPattern, Routes } from './routes.js';
 export { splitId } from './rules.js';

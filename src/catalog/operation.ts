@@ -20,8 +20,14 @@ export interface Parameter {
   allowReserved: boolean;
   /** Set when the parameter is declared with `content` instead of a style. */
   mediaType?: string;
-  /** `x-multi-segment`: a slash in the value stays a slash. */
+  /** A slash in this path value stays a slash. With `allowReserved`, so do its percent-escapes. */
   multiSegment: boolean;
+  /** The segments that this path value must have, such as `shelves/*`. */
+  valueShape?: string;
+  /** What is sent when a call gives no value. `isOnly` means that no other value is allowed. */
+  preset?: { value: unknown; isOnly: boolean };
+  /** Without this query parameter, or with another value than its only one, the request is another operation. */
+  selects?: boolean;
   example?: unknown;
 }
 
@@ -55,6 +61,7 @@ export interface OperationRules {
   allowedModes: readonly WorkMode[];
   /** Ask and unaccepted Plan may call it only where this path parameter is the run's own task. */
   taskParam?: string;
+  /** The headers that the agent may set: those that a rule names, and the harmless ones that are declared. */
   headerParams: readonly string[];
 }
 
@@ -98,6 +105,8 @@ export interface Operation {
   path: string;
   /** Origin and base path, with no trailing slash. Empty when neither settings nor document give one. */
   baseUrl: string;
+  /** The server that the document gives it alone, while the host's `baseUrl` is used in its place. */
+  ownServer?: string;
   isWrite: boolean;
   summary: string;
   /** Path-level and operation-level together. */

@@ -1,7 +1,6 @@
 import { percentDecoded } from './documents/references.js';
 import type { Operation } from './operation.js';
-
-export const PLACEHOLDER = /\{([^{}]+)\}/g;
+import { PLACEHOLDER, plainPath, readPlaceholder } from './path-template.js';
 
 /** A path as routers may see it: in lower case, without empty segments, fixed query or fragment. */
 export function segmentsOf(path: string): string[] {
@@ -10,7 +9,23 @@ export function segmentsOf(path: string): string[] {
 
 /** The segments of a path with each parameter as `*`. Paths of one shape are one route to a host. */
 export function shapeOf(path: string): string[] {
-  return segmentsOf(path.replace(PLACEHOLDER, '*'));
+  return segmentsOf(
+    path.replace(PLACEHOLDER, (_whole, written: string) => readPlaceholder(written).valueShape ?? '*'),
+  );
+}
+
+/** Follows every way to read `**` at once, so that no pattern takes more than its length times the path's. */
+export function fitsPattern(pattern: string[], segments: string[]): boolean {
+  let reached = [0];
+  for (const glob of pattern) {
+    const first = reached[0]!;
+    reached =
+      glob === '**'
+        ? Array.from({ length: segments.length - first + 1 }, (_, skipped) => first + skipped)
+        : reached.filter((at) => at < segments.length && fitsGlob(glob, segments[at]!)).map((at) => at + 1);
+    if (reached.length === 0) return false;
+  }
+  return reached.includes(segments.length);
 }
 
 /** Whether `text` fits `pattern`, in which `*` is any run of characters. */
@@ -55,19 +70,7 @@ export class Routes {
   constructor(operations: Iterable<Operation>) {
     for (const operation of operations) {
       const shape = shapeOf(operation.path);
-      const spanning = operation.parameters.filter(({ multiSegment }) => multiSegment);
-      const written = spanning.length > 0 ? splitPath(operation.path) : [];
-      let node = this.root;
-      for (const [index, segment] of shape.entries()) {
-        const repeats = spanning.some(({ name }) => written[index] === `{${name}}`);
-        const children = segment.includes('*')
-          ? (node.patterns ??= new Map<string, RouteNode>())
-          : (node.literals ??= new Map<string, RouteNode>());
-        const key = repeats ? '**' : segment;
-        if (!children.has(key)) children.set(key, { repeats, routes: [] });
-        node = children.get(key)!;
-      }
-      node.routes.push({ operation, shape });
+      for (const keys of keysOf(operation, shape)) this.nodeAt(keys).routes.push({ operation, shape });
     }
   }
 
@@ -84,7 +87,7 @@ export class Routes {
   /** The other operations that a host might take this call for, because of what its values spell. */
   shadowing(operation: Operation, values: Readonly<Record<string, string>>): Operation[] {
     const shape = shapeOf(operation.path);
-    const filled = splitPath(operation.path).map((segment) =>
+    const filled = splitPath(plainPath(operation.path)).map((segment) =>
       segment.replace(PLACEHOLDER, (whole, name: string) =>
         Object.hasOwn(values, name) ? values[name]! : whole,
       ),
@@ -110,6 +113,18 @@ export class Routes {
     return [...new Set(routes.map((route) => route.operation))];
   }
 
+  private nodeAt(keys: string[]): RouteNode {
+    let node = this.root;
+    for (const key of keys) {
+      const children = key.includes('*')
+        ? (node.patterns ??= new Map<string, RouteNode>())
+        : (node.literals ??= new Map<string, RouteNode>());
+      if (!children.has(key)) children.set(key, { repeats: key === '**', routes: [] });
+      node = children.get(key)!;
+    }
+    return node;
+  }
+
   private answering(segments: string[]): Route[] {
     let nodes = new Set([this.root]);
     for (const segment of segments) {
@@ -125,6 +140,20 @@ export class Routes {
     }
     return [...nodes].flatMap(({ routes }) => routes);
   }
+}
+
+/** The ways in which a path can be read, with `**` for one segment or more. */
+function keysOf({ path, parameters }: Operation, shape: string[]): string[][] {
+  const spanning = new Map(parameters.filter((one) => one.multiSegment).map((one) => [one.name, one]));
+  if (spanning.size === 0) return [shape];
+  const keys = segmentsOf(
+    plainPath(path).replace(PLACEHOLDER, (_whole, name: string) =>
+      spanning.has(name) ? (spanning.get(name)!.valueShape ?? '**') : '*',
+    ),
+  );
+  // In `{+name}:cancel` the value ends inside the last segment, and may begin there or before it.
+  const spread = keys.flatMap((key) => (/^\*\*[^*]/.test(key) ? ['**', key.slice(1)] : key));
+  return spread.length > keys.length ? [keys, spread] : [keys];
 }
 
 /** Sorts as routers choose: the earliest literal wins. */

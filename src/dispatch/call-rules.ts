@@ -1,5 +1,5 @@
 import type { WorkMode } from '../../config/index.js';
-import type { Operation } from '../catalog/index.js';
+import { isHarmlessHeader, type Operation, suffixOf } from '../catalog/index.js';
 import { invalidArguments, Problem, quoted } from '../platform/index.js';
 import type { Run } from '../runs/index.js';
 import type { CallApiArguments } from './call-api.dto.js';
@@ -66,6 +66,7 @@ export function rulesForCall(
   for (const other of shadowed) {
     assertCallable(other);
     assertHeadersAllowed(other, args);
+    assertStillRead(operation, other);
     sensitive ||= other.rules.sensitive;
     const otherModes = modesOf(other, false);
     allowedModes = allowedModes.filter((mode) => otherModes.includes(mode));
@@ -82,9 +83,20 @@ function modesOf({ isWrite, rules }: Operation, isOwnTask: boolean): readonly Wo
   return rules.allowedModes.filter((mode) => mode !== 'ask' && mode !== 'planning');
 }
 
+/** A POST that a rule calls a read must not reach a write, which would then go without a receipt. */
+function assertStillRead(operation: Operation, other: Operation): void {
+  const isToldApart = suffixOf(operation.path) !== '' && suffixOf(operation.path) !== suffixOf(other.path);
+  if (operation.isWrite || !other.isWrite || isToldApart) return;
+  throw invalidArguments(
+    `This path is also that of ${other.id}, which is a write. Call that operation, or send other "pathParams".`,
+  );
+}
+
 function assertHeadersAllowed({ id, rules }: Operation, { headerParams = {} }: CallApiArguments): void {
   const allowed = rules.headerParams.map((name) => name.toLowerCase());
-  const refused = Object.keys(headerParams).find((name) => !allowed.includes(name.toLowerCase()));
+  const refused = Object.keys(headerParams).find(
+    (name) => !isHarmlessHeader(name) && !allowed.includes(name.toLowerCase()),
+  );
   if (refused === undefined) return;
   throw invalidArguments(
     `This path is also that of ${id}, which does not take the header ${quoted(refused)}. Leave it out.`,

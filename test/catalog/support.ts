@@ -9,7 +9,15 @@ import { temporaryFolder } from '../support/database.js';
 /** Loads a file or URL, or a document given as an object. */
 export function load(source, { limits = {}, ...settings } = {}) {
   const openapi = typeof source === 'string' ? source : () => source;
-  const defaults = { name: 'api', adapter: { name: 'generic' }, synonyms: [], rules: [], bindCompany: true };
+  const defaults = {
+    name: 'api',
+    adapter: { name: 'generic' },
+    auth: { type: 'none' },
+    headers: {},
+    synonyms: [],
+    rules: [],
+    bindCompany: true,
+  };
   return loadHostCatalog({ ...defaults, openapi, ...settings }, { ...DEFAULT_LIMITS, ...limits });
 }
 

@@ -18,12 +18,16 @@ const READ_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'QUERY']);
 /** Turns one document's operation objects into {@link Operation}s. */
 export class OperationReader {
   private readonly tagDescriptions = new Map<string | undefined, string | undefined>();
-  private usualServer?: string;
+  /** The address that the document gives its operations, unless they name their own. */
+  readonly usualServer: string;
 
+  /** `first` reads the first of the host's documents, whose server is the one that `baseUrl` stands for. */
   constructor(
     private readonly document: ApiDocument,
     private readonly host: Pick<Host, 'name' | 'baseUrl' | 'adapter'>,
+    private readonly first?: OperationReader,
   ) {
+    this.usualServer = this.addressOf([]);
     for (const { name, description } of asList(document.root.tags).map(asObject)) {
       this.tagDescriptions.set(asText(name) ?? '', asText(description));
     }
@@ -40,7 +44,7 @@ export class OperationReader {
       host: this.host.name,
       method,
       path,
-      baseUrl: this.host.baseUrl ?? this.serverOf(source, pathItem),
+      ...this.serversOf(source, pathItem),
       isWrite: !READ_METHODS.has(method),
       summary: asText(source.summary) ?? asText(pathItem.summary) ?? '',
       ...this.inputsOf(source, pathItem, path),
@@ -74,10 +78,10 @@ export class OperationReader {
       body = upgradeBody(nodes.filter(isBodyParameter), asTexts(source.consumes ?? root.consumes)) ?? body;
       nodes = nodes.filter((node) => !isBodyParameter(node)).map(upgradeParameter);
     }
-    const declared = nodes.map((node) => readParameter(node, references));
+    const declared = nodes.map((node) => readParameter(node, references.resolve));
     return {
-      parameters: settleParameters(declared, path, references),
-      requestBody: readRequestBody(body, references),
+      parameters: settleParameters(declared, path),
+      requestBody: readRequestBody(body, references.resolve),
     };
   }
 
@@ -116,15 +120,35 @@ export class OperationReader {
     return { responses, responseMediaTypes: [...mediaTypes] };
   }
 
-  private serverOf(source: JsonObject, pathItem: JsonObject): string {
-    const own = [pathItem.servers, source.servers];
-    return !this.document.isSwagger && own.some(Boolean)
-      ? this.addressOf(own)
-      : (this.usualServer ??= this.addressOf([]));
+  /** Only a rule sends the credential elsewhere than `baseUrl`, so an operation's own server is just noted. */
+  private serversOf(source: JsonObject, pathItem: JsonObject): Pick<Operation, 'baseUrl' | 'ownServer'> {
+    const { baseUrl } = this.host;
+    const own = this.document.isSwagger ? [] : [pathItem.servers, source.servers].filter(Boolean);
+    if (baseUrl === undefined) return { baseUrl: own.length > 0 ? this.addressOf(own) : this.usualServer };
+    const first = this.first ?? this;
+    if (own.length === 0 && (first === this || !this.namesServer())) return { baseUrl };
+
+    const replaced = first.addressOf([], baseUrl);
+    const address = this.addressOf(own, baseUrl);
+    const isChoice = own.some((servers) =>
+      asList(servers).some((server) => [replaced, baseUrl].includes(this.addressOf([[server]], baseUrl))),
+    );
+    if (isChoice || address === replaced || address === '') return { baseUrl };
+    // Another base path on the usual server is that path on the configured one.
+    const { origin, pathname } = new URL(address);
+    const isBeside = replaced !== '' && origin === new URL(replaced).origin;
+    const ownServer = isBeside ? new URL(baseUrl).origin + pathname.replace(/\/$/, '') : address;
+    return ownServer === baseUrl ? { baseUrl } : { baseUrl, ownServer };
   }
 
-  private addressOf(ownServers: unknown[]): string {
-    const { root, isSwagger, url } = this.document;
+  private namesServer(): boolean {
+    const { servers, host, basePath } = this.document.root;
+    return asList(servers).length > 0 || host !== undefined || basePath !== undefined;
+  }
+
+  /** Relative addresses start at `url`. Empty if there is no full address. */
+  private addressOf(ownServers: unknown[], url = this.document.url): string {
+    const { root, isSwagger } = this.document;
     const levels = [isSwagger ? swaggerServers(root, url) : root.servers, ...ownServers];
     let base = url && new URL('/', url).href;
     for (const [level, servers] of levels.entries()) {

@@ -1,6 +1,7 @@
 import { asObject, isJsonObject, type JsonObject } from '../../platform/index.js';
 import type { ApiDocument } from '../documents/load-document.js';
 import type { Operation } from '../operation.js';
+import { plainPath } from '../path-template.js';
 import type { OperationReader } from './operation-reader.js';
 import { BrokenOperation } from './values.js';
 
@@ -14,11 +15,12 @@ export interface DocumentOperations {
   warnings: string[];
 }
 
-/** Every operation under `paths`, in the document's order. */
+/** Every operation under `paths` and Azure's `x-ms-paths`, in the document's order. */
 export function readPaths({ root, references }: ApiDocument, reader: OperationReader): DocumentOperations {
   const found: DocumentOperations = { operations: [], broken: [], warnings: [] };
   const faultIn = references.faultFinder();
-  const paths = references.resolve(root.paths);
+  const paths = { ...references.resolve(root.paths) };
+  for (const [path, node] of Object.entries(references.resolve(root['x-ms-paths']))) paths[path] ??= node;
   for (const [path, node] of Object.entries(paths)) {
     if (path.startsWith('x-') || node === null) continue;
     const pathItem = references.follow(node);
@@ -47,7 +49,7 @@ export function faultOfPath(path: string): string | undefined {
   if (!path.startsWith('/')) return 'a path must start with "/"';
   if (/[\p{Cc}\\]/u.test(path) || !path.isWellFormed()) return 'it holds a control character or a backslash';
   if (/\/(\.|%2e){1,2}([/?#]|$)/i.test(path)) return 'it holds a "." or ".." segment';
-  return /[{}]/.test(path.replace(/\{[^{}/]+\}/g, '')) ? 'its braces do not pair up' : undefined;
+  return /[{}]/.test(plainPath(path).replace(/\{[^{}/]+\}/g, '')) ? 'its braces do not pair up' : undefined;
 }
 
 function methodsOf(pathItem: JsonObject, path: string, warnings: string[]): Map<string, unknown> {

@@ -24,14 +24,14 @@ export function isBodyParameter(parameter: JsonObject): boolean {
 }
 
 export function upgradeParameter(parameter: JsonObject): JsonObject {
-  const { name, in: place, required, description, 'x-multi-segment': multiSegment } = parameter;
+  const { name, in: place, required, description } = parameter;
   return {
+    ...Object.fromEntries(Object.entries(parameter).filter(([key]) => key.startsWith('x-'))),
     name,
     in: place,
     required,
     description,
     example: parameter['x-example'],
-    'x-multi-segment': multiSegment,
     schema: schemaOf(parameter),
     ...styleOf(parameter),
   };

@@ -3,6 +3,7 @@ import { invalidArguments, quoted } from '../../platform/index.js';
 import { covers, essence, isConcrete, JSON_TYPE, kindOf, MULTIPART_TYPE } from './media-type.js';
 
 const JSON_PATCH = 'application/json-patch+json';
+const MERGE_PATCH = 'application/merge-patch+json';
 
 /** The caller's own `contentType`, with what the operation declares for it. */
 export function namedVariant(operation: Operation, contentType: string): BodyVariant {
@@ -31,6 +32,21 @@ export function variantForBody(operation: Operation, body: unknown): BodyVariant
   };
   const best = content.reduce((a, b) => (rank(b) < rank(a) ? b : a), content[0] ?? { mediaType: JSON_TYPE });
   return isConcrete(best.mediaType) ? best : { ...best, mediaType: standIn(best.mediaType) };
+}
+
+/** Kinds of patch differ in what they do to a list, so the agent is told which one was chosen for it. */
+export function patchWarnings({ method, requestBody }: Operation, chosen: BodyVariant): string[] {
+  const used = essence(chosen.mediaType);
+  const declared = new Set(requestBody?.content.map(({ mediaType }) => essence(mediaType)));
+  const others = [...declared].filter(
+    (type) => type !== used && (type.includes('patch') || type === JSON_TYPE),
+  );
+  if (method !== 'PATCH' || others.length === 0 || ![used, ...others].some((type) => type.includes('patch')))
+    return [];
+  const effect = used === MERGE_PATCH ? ', which replaces each list whole' : '';
+  return [
+    `The body was sent as ${used}${effect}. Set "contentType" to choose it, or another: ${others.join(', ')}.`,
+  ];
 }
 
 /** Multipart, unless the operation declares no such thing but does declare raw types: then those. */

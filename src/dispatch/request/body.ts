@@ -10,7 +10,7 @@ import {
   stringifyJson,
 } from '../../platform/index.js';
 import { bodyRequired, needsBody } from './body-description.js';
-import { namedVariant, variantForBody, variantForFiles } from './body-type.js';
+import { namedVariant, patchWarnings, variantForBody, variantForFiles } from './body-type.js';
 import { formText } from './form.js';
 import { bodyBudget, type ByteBudget, checkNesting } from './limits.js';
 import { essence, kindOf } from './media-type.js';
@@ -26,15 +26,18 @@ export function planBody(
   operation: Operation,
   args: RequestArguments,
   limits: RequestContext['limits'],
+  warnings: string[],
 ): BodyPlan {
   const body = isBlank(args.body) ? undefined : args.body;
   const fileCount = args.files?.length ?? 0;
   if (operation.method === 'GET' || operation.method === 'HEAD') {
     const isEmpty = body === undefined || (isJsonObject(body) && Object.keys(body).length === 0);
     if (isEmpty && fileCount === 0) return NO_BODY;
-    throw invalidArguments(
-      `A ${operation.method} takes no "body" and no "files". Send its parameters in "query".`,
-    );
+    if (fileCount > 0 || operation.method === 'HEAD' || !operation.requestBody) {
+      const refused =
+        operation.method === 'GET' && operation.requestBody ? '"files"' : '"body" and no "files"';
+      throw invalidArguments(`This ${operation.method} takes no ${refused}. Send its parameters in "query".`);
+    }
   }
   if (body === undefined && fileCount === 0) {
     if (needsBody(operation)) throw bodyRequired(operation, args);
@@ -45,6 +48,7 @@ export function planBody(
   const named = args.contentType ? namedVariant(operation, args.contentType) : undefined;
   const variant = named ?? (fileCount > 0 ? variantForFiles(operation) : variantForBody(operation, body));
   if (Array.isArray(variant)) return planFile(variant, fileCount, body);
+  if (!named) warnings.push(...patchWarnings(operation, variant));
   if (kindOf(variant.mediaType) === 'multipart') {
     const value = asFields(body ?? {}, variant);
     const fields = fieldParts(operation, variant, value, bodyBudget(limits));

@@ -1,4 +1,13 @@
-import type { Operation, Parameter } from '../../catalog/index.js';
+import {
+  describesCredential,
+  HEADER_NAME,
+  HEADER_VALUE,
+  headersWithoutValue,
+  isProtectedHeader,
+  isSettableHeader,
+  type Operation,
+  type Parameter,
+} from '../../catalog/index.js';
 import type { Host } from '../../hosts/index.js';
 import { invalidArguments, type JsonObject, quoted, stringifyJson } from '../../platform/index.js';
 import { ByteBudget, checkNesting } from './limits.js';
@@ -8,16 +17,8 @@ import type { RequestContext } from './request-plan.js';
 import { expand } from './styles.js';
 import { isBlank, isStructured, listed } from './text.js';
 
-const CREDENTIAL = /^(authorization|cookie2?|proxy-.*)$/;
-const ROUTING =
-  /^(host|via|forwarded|max-forwards|x-(forwarded|original|rewrite|http-method|method-override|real-ip|host)(-.*)?)$/;
-const FRAMING =
-  /^(connection|keep-alive|upgrade|expect|te|trailer|(transfer|content|accept)-encoding|content-(length|type))$/;
-const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-const VALUE = /^[\t\x20-\x7e]*$/;
-
 const declaredIn = perOperation((operation) => {
-  const parameters = operation.parameters.filter((one) => one.in === 'header' && NAME.test(one.name));
+  const parameters = operation.parameters.filter((one) => one.in === 'header' && HEADER_NAME.test(one.name));
   return {
     parameters: new Map(parameters.map((one) => [one.name.toLowerCase(), one])),
     accept: acceptOf(operation.responseMediaTypes),
@@ -37,10 +38,10 @@ export function buildHeaders(
   const budget = new ByteBudget(limits.urlBytes, '"headerParams"', 'Send shorter values.');
   for (const [name, value] of Object.entries(given)) {
     if (isBlank(value)) continue;
-    if (!isSettable(operation, host, name)) throw notSettable(operation, host, name);
+    if (!isSettableHeader(operation, host, name)) throw notSettable(operation, host, name);
     const text = headerText(name, value, parameters.get(name.toLowerCase()));
     budget.spend(text.length);
-    if (!VALUE.test(text)) {
+    if (!HEADER_VALUE.test(text)) {
       throw invalidArguments(
         `The header ${quoted(name)} takes one line of ASCII. Send it without other characters.`,
       );
@@ -49,56 +50,33 @@ export function buildHeaders(
   }
 
   for (const [name, parameter] of parameters) {
-    if (!parameter.required || headers.has(name) || isProtected(host, name)) continue;
-    const fallback = defaultOf(operation, parameter);
-    if (fallback !== undefined) headers.set(name, fallback);
-    else if (name !== 'accept') requireHeader(operation, host, parameter.name);
+    if (!parameter.preset || headers.has(name)) continue;
+    if (isProtectedHeader(host, name) || describesCredential(host, parameter)) continue;
+    const text = headerText(parameter.name, parameter.preset.value, parameter);
+    if (HEADER_VALUE.test(text)) headers.set(name, text);
+  }
+  for (const { name } of headersWithoutValue(operation, host)) {
+    if (!headers.has(name.toLowerCase())) requireHeader(operation, host, name);
   }
   if (!headers.has('accept')) headers.set('accept', accept);
   return Object.fromEntries(headers);
 }
 
-/** Headers that Hatchway sets itself or never sends, whatever a rule or the document says. */
-function isProtected({ auth, idempotencyHeader }: Host, header: string): boolean {
-  // CGI-style servers read "_" and "-" as the same character.
-  const fold = (text: string): string => text.toLowerCase().replaceAll('_', '-');
-  const name = fold(header);
-  if (auth.type === 'api-key' && auth.in === 'header' && fold(auth.name) === name) return true;
-  if (idempotencyHeader !== undefined && fold(idempotencyHeader) === name) return true;
-  return CREDENTIAL.test(name) || ROUTING.test(name) || FRAMING.test(name);
-}
-
-function isSettable({ rules }: Operation, host: Host, name: string): boolean {
-  const isNamed = rules.headerParams.some((allowed) => allowed.toLowerCase() === name.toLowerCase());
-  return isNamed && NAME.test(name) && !isProtected(host, name);
-}
-
 function notSettable(operation: Operation, host: Host, name: string): Error {
-  const allowed = operation.rules.headerParams.filter((header) => isSettable(operation, host, header));
+  const allowed = operation.rules.headerParams.filter((header) => isSettableHeader(operation, host, header));
   const advice = allowed.length > 0 ? `Send only ${listed(allowed)}` : 'Leave "headerParams" out';
   return invalidArguments(`The header ${quoted(name)} cannot be set for ${operation.id}. ${advice}.`);
 }
 
 function requireHeader(operation: Operation, host: Host, name: string): void {
   const needs = `${operation.id} needs the header ${quoted(name)}`;
-  if (isSettable(operation, host, name)) throw invalidArguments(`${needs}. Send it in "headerParams".`);
+  if (isSettableHeader(operation, host, name)) throw invalidArguments(`${needs}. Send it in "headerParams".`);
   // An adapter's credential may bring headers of its own.
   if (host.adapter.credential) return;
   throw invalidArguments(
     `${needs}, which a call cannot set. Use another operation, or ask the operator to add it to the host's ` +
       '"headers" or to the "headerParams" of a rule.',
   );
-}
-
-/** The schema's default, or the only value that it allows. */
-function defaultOf(operation: Operation, parameter: Parameter): string | undefined {
-  const schema = operation.resolve(parameter.schema ?? {});
-  const only: unknown =
-    Array.isArray(schema.enum) && schema.enum.length === 1 ? schema.enum[0] : schema.const;
-  const value = schema.default ?? only;
-  if (value === undefined || value === null) return undefined;
-  const text = headerText(parameter.name, value, parameter);
-  return VALUE.test(text) ? text : undefined;
 }
 
 function headerText(name: string, value: unknown, parameter: Parameter | undefined): string {

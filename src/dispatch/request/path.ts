@@ -1,22 +1,21 @@
-import type { Operation, Parameter } from '../../catalog/index.js';
 import {
-  invalidArguments,
-  isJsonObject,
-  type JsonObject,
-  Problem,
-  quoted,
-  stringifyJson,
-} from '../../platform/index.js';
+  fitsPattern,
+  type Operation,
+  type Parameter,
+  PLACEHOLDER,
+  plainPath,
+  readPlaceholder,
+} from '../../catalog/index.js';
+import { invalidArguments, isJsonObject, Problem, quoted, stringifyJson } from '../../platform/index.js';
 import { type ByteBudget, checkNesting } from './limits.js';
 import { kindOf } from './media-type.js';
 import { perOperation } from './per-operation.js';
-import type { RequestContext } from './request-plan.js';
+import type { RequestArguments, RequestContext } from './request-plan.js';
 import { repaired, shapeOf } from './shape.js';
 import { expand, piecesOf } from './styles.js';
 import { fullyDecoded, isBlank, isStructured, listed, percentEncode, scalarText } from './text.js';
 
 const COMPANY = 'companyId';
-const PLACEHOLDER = /\{([^{}]+)\}/g;
 // Some servers read a backslash as a slash, and drop what follows a semicolon.
 const DOT_SEGMENT = /(?:^|[/\\])\.\.?(?:$|[/\\;])/;
 const CONTROL = /\p{Cc}/u;
@@ -26,6 +25,8 @@ interface Template {
   path: string[];
   query: string[];
   parameters: Map<string, Parameter>;
+  /** The parameters that only the key's own query holds, as in `/search?q={q}`. A call may send them in `query`. */
+  inQuery: string[];
 }
 
 export interface BuiltPath {
@@ -36,23 +37,31 @@ export interface BuiltPath {
 }
 
 const templateOf = perOperation((operation): Template => {
-  const [, path = '', query = ''] = /^([^?#]*)\??([^#]*)/.exec(operation.path)!;
-  const parameters = new Map<string, Parameter>();
-  for (const [, name = ''] of `${path}?${query}`.matchAll(PLACEHOLDER)) {
-    const declared = operation.parameters.find((one) => one.in === 'path' && one.name === name);
-    parameters.set(name, declared ?? undeclared(name));
-  }
-  return { path: split(path.startsWith('/') ? path : `/${path}`), query: split(query), parameters };
+  const [, path = '', fixed = ''] = /^([^?#]*)\??([^#]*)/.exec(plainPath(operation.path))!;
+  // TypeSpec adds this to a key of `x-ms-paths` only to make it unique.
+  const query = fixed.replace(/^_overload=[^&]*&?|&_overload=[^&]*/, '');
+  const parameters = new Map(
+    operation.parameters.filter((one) => one.in === 'path').map((one) => [one.name, one]),
+  );
+  const inQuery = [...parameters.keys()].filter((name) => !path.includes(`{${name}}`));
+  return { path: split(path), query: split(query), parameters, inQuery };
 });
 
 export function buildPath(
   operation: Operation,
-  given: JsonObject,
+  { pathParams: given = {}, query = {} }: RequestArguments,
   context: RequestContext,
   budget: ByteBudget,
 ): BuiltPath {
   const template = templateOf(operation);
-  const values = new Map(Object.entries(given).filter(([, value]) => !isBlank(value)));
+  const values = new Map<string, unknown>();
+  for (const name of template.inQuery)
+    if (Object.hasOwn(query, name) && !isBlank(query[name])) values.set(name, query[name]);
+  // A value may come under its placeholder as the path writes it, such as `+name`.
+  for (const [name, value] of Object.entries(given)) {
+    const isWritten = operation.path.includes(`{${name}}`);
+    if (!isBlank(value)) values.set(isWritten ? readPlaceholder(name).name : name, value);
+  }
   if (context.host.bindCompany && template.parameters.has(COMPANY)) bindCompany(values, context.companyId);
   checkNames(operation, template, values);
   checkNesting(given, 'pathParams');
@@ -65,10 +74,7 @@ export function buildPath(
     const text = pieces.join(',');
     budget.expect(text.length);
     for (const piece of pieces.length > 0 ? pieces : ['']) checkPiece(parameter, piece);
-    encoded.set(
-      name,
-      expand(name, value, parameter, parameter.multiSegment ? encodeSegments : percentEncode),
-    );
+    encoded.set(name, expand(name, value, parameter, encoderOf(parameter)));
     plain.push([name, text]);
   }
 
@@ -110,6 +116,9 @@ function checkNames(operation: Operation, { parameters }: Template, values: Map<
 function pathValue(operation: Operation, parameter: Parameter, given: unknown): unknown {
   const shape = shapeOf(operation, parameter.schema);
   const value = repaired(given, shape);
+  // Azure's resource ids begin with the slash that the path already has.
+  if (typeof value === 'string' && parameter.multiSegment && parameter.allowReserved)
+    return value.replace(/^\//, '');
   if (!isStructured(value)) return value;
   if (parameter.mediaType && kindOf(parameter.mediaType) === 'json') return stringifyJson(value);
   if (shape.types.has(isJsonObject(value) ? 'object' : 'array')) return value;
@@ -118,10 +127,15 @@ function pathValue(operation: Operation, parameter: Parameter, given: unknown): 
   );
 }
 
-function checkPiece({ name, multiSegment }: Parameter, piece: string): void {
+function checkPiece({ name, multiSegment, valueShape }: Parameter, piece: string): void {
   const fault = faultOf(piece, multiSegment);
   if (fault)
     throw invalidArguments(`The path parameter ${quoted(name)} ${fault}. Send the plain id or name.`);
+  if (valueShape && !fitsPattern(valueShape.split('/'), piece.split('/'))) {
+    throw invalidArguments(
+      `The path parameter ${quoted(name)} has the form ${quoted(valueShape)}, and another value would name another operation. Send all of that form, with an id for each "*".`,
+    );
+  }
 }
 
 function faultOf(piece: string, multiSegment: boolean): string | undefined {
@@ -134,8 +148,10 @@ function faultOf(piece: string, multiSegment: boolean): string | undefined {
   return undefined;
 }
 
-function encodeSegments(text: string): string {
-  return text.split('/').map(percentEncode).join('/');
+function encoderOf({ multiSegment, allowReserved }: Parameter): (text: string) => string {
+  if (!multiSegment) return percentEncode;
+  const encoded = allowReserved ? /%(?![\da-f]{2})|[^/%]+/gi : /[^/]+/g;
+  return (text) => text.replace(encoded, percentEncode);
 }
 
 /** Also encodes what a document's own text may hold but a URL may not. */
@@ -143,16 +159,4 @@ function split(template: string): string[] {
   const encodeLiteral = (text: string): string =>
     text.toWellFormed().replace(/%(?![\da-f]{2})|[^\w.~:/?@!$&()*+,;=%[\]-]+/gi, percentEncode);
   return template.split(PLACEHOLDER).map((part, at) => (at % 2 ? part : encodeLiteral(part)));
-}
-
-function undeclared(name: string): Parameter {
-  return {
-    name,
-    in: 'path',
-    required: true,
-    style: 'simple',
-    explode: false,
-    allowReserved: false,
-    multiSegment: false,
-  };
 }

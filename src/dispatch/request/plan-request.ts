@@ -14,13 +14,22 @@ export function planRequest(
 ): RequestPlan {
   const budget = urlBudget(context.limits);
   budget.spend(operation.baseUrl.length);
-  const { path, fixedQuery, pathValues } = buildPath(operation, args.pathParams ?? {}, context, budget);
-  const query = buildQuery(operation, args.query ?? {}, { host: context.host, fixedQuery, budget });
+  const { path, fixedQuery, pathValues } = buildPath(operation, args, context, budget);
+  const warnings = serverWarnings(operation);
+  const query = buildQuery(operation, args.query ?? {}, { host: context.host, fixedQuery, budget, warnings });
   return {
     url: operation.baseUrl + path + query,
     pathValues,
-    body: planBody(operation, args, context.limits),
+    body: planBody(operation, args, context.limits, warnings),
     headers: buildHeaders(operation, args.headerParams ?? {}, context),
-    warnings: [],
+    warnings,
   };
+}
+
+function serverWarnings({ id, ownServer }: Operation): string[] {
+  if (ownServer === undefined) return [];
+  return [
+    `The document gives ${id} a server of its own, but the settings sent it to the host's usual address. ` +
+      'If it fails there, ask the operator for a rule with "baseUrl".',
+  ];
 }

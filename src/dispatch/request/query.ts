@@ -1,4 +1,4 @@
-import type { Operation, Parameter } from '../../catalog/index.js';
+import { apiKeyNames, describesCredential, type Operation, type Parameter } from '../../catalog/index.js';
 import type { Host } from '../../hosts/index.js';
 import {
   invalidArguments,
@@ -11,6 +11,7 @@ import { writeForm } from './form.js';
 import { type ByteBudget, checkNesting } from './limits.js';
 import { kindOf } from './media-type.js';
 import { perOperation } from './per-operation.js';
+import { assertSameOperation, judgeMissing, judgeUndeclared, spellsOut } from './query-checks.js';
 import { couldMean } from './query-names.js';
 import { repaired, type Shape, shapeOf } from './shape.js';
 import { joinEncoded, type PairWriter, type Style, writePairs } from './styles.js';
@@ -22,43 +23,85 @@ interface QueryContext {
   host: Host;
   fixedQuery: string;
   budget: ByteBudget;
+  warnings: string[];
 }
 
 const declaredIn = perOperation(({ parameters }) => ({
   named: new Map(parameters.filter((one) => one.in === 'query').map((one) => [one.name, one])),
+  required: parameters.filter((one) => one.in === 'query' && one.required),
   whole: parameters.find((one) => one.in === 'querystring'),
 }));
 
-/** The query with its `?`, or nothing. */
+/** The query with its `?`, or nothing. Required parameters that have a preset are filled in. */
 export function buildQuery(operation: Operation, given: JsonObject, context: QueryContext): string {
   checkNesting(given, 'query');
-  const query = new QueryString(context);
-  const { named, whole } = declaredIn(operation);
+  const { named, whole, required } = declaredIn(operation);
+  const query = new QueryString(context, named);
   if (whole) {
     writeWhole(operation, whole, given, query);
-  } else {
-    for (const [name, value] of Object.entries(given)) {
-      if (value !== null && value !== undefined)
-        writeParameter(operation, name, named.get(name), value, query);
-    }
+    return query.finish();
   }
-  return query.text;
+
+  const sent: string[] = [];
+  for (const [name, value] of Object.entries(given)) {
+    const parameter = named.get(name);
+    if (value === null || value === undefined || (value === '' && parameter?.selects)) continue;
+    const before = query.pairs;
+    writeParameter(operation, name, parameter, value, query);
+    if (query.pairs === before) continue;
+    sent.push(name);
+    if (parameter) assertSameOperation(operation, parameter, value);
+  }
+  const undeclared = sent.filter((name) => !named.has(name) && !query.fixes(name));
+  context.warnings.push(...judgeUndeclared(operation, undeclared));
+
+  const missing: Parameter[] = [];
+  for (const parameter of required) {
+    const { name, preset } = parameter;
+    if (sent.some((one) => spellsOut(operation, parameter, one)) || query.fixes(name)) continue;
+    if (describesCredential(context.host, parameter)) continue;
+    if (preset) writeParameter(operation, name, parameter, preset.value, query);
+    else missing.push(parameter);
+  }
+  context.warnings.push(...judgeMissing(operation, missing));
+  return query.finish();
 }
 
 /** Every name goes through here as the host will see it, whichever style produced it. */
 class QueryString {
-  text = '';
+  /** How many pairs have been written, those that repeat a fixed one included. */
+  pairs = 0;
+  private text = '';
   private readonly fixed: [name: string, value: string][];
+  /** Keys such as `?export` whose parameter is declared. They go bare only if the call gives no value. */
+  private readonly bare: Set<string>;
 
-  constructor(private readonly context: QueryContext) {
-    this.fixed = context.fixedQuery ? [...new URLSearchParams(context.fixedQuery)] : [];
-    if (context.fixedQuery) this.append(context.fixedQuery);
+  constructor(
+    private readonly context: QueryContext,
+    declared: ReadonlyMap<string, Parameter>,
+  ) {
+    const all = context.fixedQuery ? context.fixedQuery.split('&') : [];
+    const fixed = all.filter((pair) => !declared.has(pair)).join('&');
+    this.bare = new Set(all.filter((pair) => declared.has(pair)));
+    this.fixed = fixed ? [...new URLSearchParams(fixed)] : [];
+    if (fixed) this.append(fixed);
+  }
+
+  fixes(name: string): boolean {
+    return this.fixed.some(([key]) => key === name);
+  }
+
+  finish(): string {
+    for (const key of this.bare) this.append(key);
+    return this.text;
   }
 
   writer(encode = percentEncode): PairWriter {
     return (name, pieces, delimiter = ',') => {
+      this.pairs++;
       if (this.fixed.some(([key, value]) => key === name && value === pieces.join(delimiter))) return;
       this.checkName(name);
+      this.bare.delete(name);
       this.append(`${percentEncode(name)}=${joinEncoded(pieces, delimiter, encode)}`);
     };
   }
@@ -82,7 +125,7 @@ class QueryString {
     };
     if (name === '') refuse('a parameter needs a name');
     if (couldMean(name, '_method')) refuse('"operationId" alone chooses the method');
-    if (host.auth.type === 'api-key' && host.auth.in === 'query' && couldMean(name, host.auth.name)) {
+    if (apiKeyNames(host, 'query').some((key) => couldMean(name, key))) {
       refuse('the credential is added for you');
     }
     if (this.fixed.some(([key]) => couldMean(name, key))) refuse('"operationId" already fixes its value');
