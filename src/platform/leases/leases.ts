@@ -1,4 +1,4 @@
-import { Inject, Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../../config/index.js';
 import { describeError } from '../logging.js';
 import { Lease, Stopwatch } from './lease.js';
@@ -15,28 +15,36 @@ export const RENEWALS_PER_LEASE = 3;
 
 /** Keeps this process's leases alive. The leases of one kind are renewed together, in one statement. */
 @Injectable()
-export class Leases implements OnModuleInit, OnApplicationShutdown {
+export class Leases implements OnApplicationShutdown {
   private readonly logger = new Logger(Leases.name);
-  private readonly held = new Map<LeaseKind, Map<string, Lease>>();
-  private timer?: NodeJS.Timeout;
+  private readonly held = new Map<LeaseKind, { leases: Map<string, Lease>; timer: NodeJS.Timeout }>();
 
   constructor(@Inject(SETTINGS) private readonly settings: Settings) {}
 
-  onModuleInit(): void {
-    const renewAll = (): void => this.held.forEach((leases, kind) => void this.renew(kind, leases));
-    this.timer = setInterval(renewAll, this.settings.limits.leaseMs / RENEWALS_PER_LEASE).unref();
-  }
-
   onApplicationShutdown(): void {
-    clearInterval(this.timer);
+    for (const { timer } of this.held.values()) clearInterval(timer);
   }
 
   /** Call it just before the statement that takes the lease, and call the lease's `end` when the work is over. */
   hold(kind: LeaseKind, id: string): Lease {
-    const leases = this.held.get(kind) ?? new Map<string, Lease>();
-    const lease = new Lease(this.settings.limits.leaseMs, () => leases.delete(id));
-    this.held.set(kind, leases.set(id, lease));
+    const leases = this.held.get(kind)?.leases ?? this.beginRenewing(kind);
+    const lease = new Lease(this.settings.limits.leaseMs, () => {
+      if (!leases.delete(id) || leases.size > 0) return;
+      clearInterval(this.held.get(kind)!.timer);
+      this.held.delete(kind);
+    });
+    leases.set(id, lease);
     return lease;
+  }
+
+  private beginRenewing(kind: LeaseKind): Map<string, Lease> {
+    const leases = new Map<string, Lease>();
+    const intervalMs = this.settings.limits.leaseMs / RENEWALS_PER_LEASE;
+    this.held.set(kind, {
+      leases,
+      timer: setInterval(() => void this.renew(kind, leases), intervalMs).unref(),
+    });
+    return leases;
   }
 
   /** It does not wait for the renewal before it, which may hang on a dead connection. */
