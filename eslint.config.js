@@ -5,11 +5,12 @@ import tseslint from 'typescript-eslint';
 // Lowest row first. A module imports only from rows before its own, through that module's index.
 const rows = [
   ['platform', 'client'],
-  ['hosts', 'workspaces'],
+  ['hosts', 'workspaces', 'json'],
   ['runs'],
   ['policy', 'receipts', 'quota'],
   ['tools', 'assets'],
   ['catalog', 'capture'],
+  ['paging', 'query'],
   ['search'],
   ['dispatch', 'artifact-install', 'image-gen', 'history'],
   ['paperclip', 'scripts'],

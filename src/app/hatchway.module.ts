@@ -14,6 +14,7 @@ import { MaintenanceModule } from '../maintenance/index.js';
 import { PaperclipModule } from '../paperclip/index.js';
 import { PlatformModule } from '../platform/index.js';
 import { PolicyModule } from '../policy/index.js';
+import { QueryModule } from '../query/index.js';
 import { QuotaModule } from '../quota/index.js';
 import { ReceiptsModule } from '../receipts/index.js';
 import { RunsModule } from '../runs/index.js';
@@ -44,6 +45,7 @@ const MODULES = [
   CatalogModule,
   SearchModule,
   CaptureModule,
+  QueryModule,
   DispatchModule,
   ArtifactInstallModule,
   ImageGenModule,

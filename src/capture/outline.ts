@@ -1,5 +1,5 @@
 import { KIB } from '../../config/index.js';
-import { startsValue, type Token, tokenizer } from './json-tokens.js';
+import { startsValue, type Token, tokenizer } from '../json/index.js';
 
 /** All the values seen at one place; the items of an array share one. */
 interface Shape {

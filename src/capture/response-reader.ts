@@ -6,7 +6,7 @@ import { AssetReader } from './asset-reader.js';
 import { BodyError, type BodyResult, type Failure, tooLarge } from './body-result.js';
 import { IncomingBody } from './incoming-body.js';
 import { inlineText, marginOf, maskBytes, textStart } from './inline.js';
-import { parsesSoFar } from './json-tokens.js';
+import { parsesSoFar } from '../json/index.js';
 import { decode, looksLikeText, mediaTypeOf } from './media-type.js';
 import type { Reading, ReadOptions } from './read-options.js';
 import { describeAsset } from './reference.js';

@@ -1,5 +1,21 @@
 import Big from 'big.js';
-import { ExactNumber, isJsonObject } from '../../platform/index.js';
+import { ExactNumber, isJsonObject } from '../platform/index.js';
+
+const NUMERAL = /^-?\d+(\.\d+)?$/;
+const ZONED_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/;
+
+/** Negative, zero or positive as `found` lies before, at or after `bound`; `NaN` if the two have no order. */
+export function compareJson(found: unknown, bound: unknown): number {
+  if (typeof found === 'number' && typeof bound === 'number') return found - bound;
+  if (isNumber(found)) {
+    const isNumeric = isNumber(bound) || (typeof bound === 'string' && NUMERAL.test(bound));
+    return isNumeric ? new Big(String(found)).cmp(String(bound)) : NaN;
+  }
+  if (typeof found !== 'string' || typeof bound !== 'string') return NaN;
+  // Times in different zones, or with and without fractions, do not sort as text.
+  if (ZONED_TIME.test(found) && ZONED_TIME.test(bound)) return Date.parse(found) - Date.parse(bound);
+  return found < bound ? -1 : Number(found > bound);
+}
 
 /** Whether a value in an artifact equals one in `where`: whatever the key order, and numbers by exact value. */
 export function sameJson(found: unknown, wanted: unknown): boolean {
@@ -22,6 +38,6 @@ function sameNumber(found: unknown, wanted: unknown): boolean {
   return isNumber(found) && isNumber(wanted) && new Big(String(found)).eq(String(wanted));
 }
 
-function isNumber(value: unknown): boolean {
+export function isNumber(value: unknown): boolean {
   return typeof value === 'number' || value instanceof ExactNumber;
 }

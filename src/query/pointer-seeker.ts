@@ -1,5 +1,5 @@
-import { invalidArguments, type Problem, quoted } from '../../platform/index.js';
-import { depthChange, startsValue, type Token } from '../json-tokens.js';
+import { invalidArguments, type Problem, quoted } from '../platform/index.js';
+import { depthChange, startsValue, type Token } from '../json/index.js';
 
 const KEYS_NAMED = 30;
 

@@ -2,12 +2,11 @@ import fc from 'fast-check';
 import { KIB } from '../../config/index.js';
 import { mediaTypeOf } from '../../src/capture/media-type.js';
 import { outlineOf } from '../../src/capture/outline.js';
-import type { QueryArguments } from '../../src/capture/query/arguments.js';
-import type { Resume } from '../../src/capture/query/cursor.js';
-import { findText } from '../../src/capture/query/find-text.js';
-import { queryJson } from '../../src/capture/query/query-json.js';
-import { ResultPage } from '../../src/capture/query/result-page.js';
-import type { Source } from '../../src/capture/query/source.js';
+import type { QueryArguments } from '../../src/query/arguments.js';
+import { findText } from '../../src/query/find-text.js';
+import { queryJson } from '../../src/query/query-json.js';
+import { ResultPage, type Resume } from '../../src/query/result-page.js';
+import type { Source } from '../../src/query/source.js';
 import { type JsonObject, parseJson, stringifyJson } from '../../src/platform/index.js';
 
 interface Setting {
@@ -28,15 +27,17 @@ async function ask(content: string | Buffer, args: Partial<QueryArguments>, sett
     },
   };
   const pages = [];
+  const warnings: string[] = [];
   for (let resume: Resume | undefined; ;) {
     const page = new ResultPage(args.limit, inlineBytes);
-    const { matched, next } = await (args.find === undefined
+    const { matched, next, ...progress } = await (args.find === undefined
       ? queryJson(source, args as QueryArguments, page, resume)
       : findText(source, args.find, page, resume));
+    warnings.push(...(progress.warnings ?? []));
     expect(Buffer.byteLength(stringifyJson(page.items))).toBeLessThanOrEqual(page.capacity + 2);
     pages.push(page.items);
     const text = stringifyJson(pages.flat());
-    if (!(resume = next)) return { text, items: JSON.parse(text), matched, pages: pages.length };
+    if (!(resume = next)) return { text, items: JSON.parse(text), matched, pages: pages.length, warnings };
   }
 }
 
@@ -69,9 +70,13 @@ describe('a query of JSON', () => {
         );
         const parsed = [...JSON.parse(JSON.stringify(rows))];
         const pointer = `/${under.replace('/', '~1')}/1`;
-        const expected = parsed.filter(
-          (item) => field.split('.').reduce((at, name) => at?.[name], item) === wanted,
-        );
+        const valuesAt = (at: unknown, [name, ...rest]: string[]): unknown[] => {
+          if (name === undefined) return [at].flat();
+          return Array.isArray(at)
+            ? at.flatMap((one) => valuesAt(one, [name, ...rest]))
+            : valuesAt((at as JsonObject)?.[name], rest);
+        };
+        const expected = parsed.filter((item) => valuesAt(item, field.split('.')).includes(wanted));
 
         const all = await ask(text, { pointer, limit }, { chunkBytes });
         expect(all.items).toEqual(parsed);
@@ -175,6 +180,81 @@ describe('a query of JSON', () => {
       await expect(ask(text, {})).rejects.toMatchObject({ code: 'invalid_json_response' });
     },
   );
+});
+
+describe('dotted fields and operators', () => {
+  const ISSUES = `[
+    {"n":1,"labels":[{"name":"bug","id":1},{"name":"stale","id":9}],"tags":["a","b"],"at":"2026-01-01T08:00:00+09:00","title":"Crash on start"},
+    {"n":2,"labels":[{"name":"bug","id":5}],"tags":["ab"],"at":"2026-01-01T00:00:00.5Z","title":"Slow","owner":null},
+    {"n":3,"labels":[],"tags":[],"at":"2026-02-01T00:00:00Z","big":9007199254740993,"$type":"x"}]`;
+
+  test.each([
+    ['{"labels.name":"stale"}', [1]],
+    ['{"labels.0.name":"bug"}', [1, 2]],
+    ['{"labels.0.name":"stale"}', []],
+    ['{"tags":"a"}', [1]],
+    ['{"tags":["ab"]}', [2]],
+    ['{"labels.name":{"$ne":"stale"}}', [2, 3]],
+    ['{"owner":{"$ne":null}}', [1, 3]],
+    ['{"labels.name":{"$in":["stale","other"]}}', [1]],
+    ['{"n":{"$in":[]}}', []],
+    ['{"n":{"$lt":2}}', [1]],
+    ['{"n":{"$lte":2,"$ne":1}}', [2]],
+    ['{"n":{"$gt":2}}', [3]],
+    ['{"n":{"$gte":2.0},"labels.name":"bug"}', [2]],
+    ['{"labels.id":{"$gt":2,"$lt":8}}', [2]],
+    ['{"big":{"$gt":9007199254740992}}', [3]],
+    ['{"big":{"$gt":"9007199254740993"}}', []],
+    ['{"at":{"$lt":"2026-01-01T00:00:00Z"}}', [1]],
+    ['{"at":{"$gte":"2026-01-15"}}', [3]],
+    ['{"title":{"$contains":"on st"}}', [1]],
+    ['{"tags":{"$contains":"a"}}', [1]],
+    ['{"labels.name":{"$contains":"tal"}}', [1]],
+    ['{"$type":"x"}', [3]],
+  ])('where %s keeps %j', async (where, numbers) => {
+    const { items, warnings } = await ask(
+      ISSUES,
+      { where: parseJson(where) as JsonObject, fields: ['n'] },
+      { chunkBytes: 7 },
+    );
+    expect({ items, warnings }).toEqual({ items: numbers.map((n) => ({ n })), warnings: [] });
+  });
+
+  test.each([
+    [{ n: { $regex: 'a' } }, '"$regex" is not an operator'],
+    [{ n: { $lt: 3, unit: 'days' } }, '"unit" is not an operator'],
+    [{ n: { $in: 3 } }, '$in takes a list'],
+    [{ n: { $gt: null } }, '$gt takes a number or a string'],
+    [{ $or: [{ n: 1 }] }, 'in place of a field'],
+  ])('refuses where %j', async (where, detail) => {
+    await expect(ask(ISSUES, { where })).rejects.toMatchObject({
+      code: 'invalid_arguments',
+      detail: expect.stringContaining(detail),
+    });
+  });
+
+  test('keeps fields through arrays', async () => {
+    expect((await ask(ISSUES, { fields: ['labels.name', 'n'] })).text).toBe(
+      '[{"labels":[{"name":"bug"},{"name":"stale"}],"n":1},{"labels":[{"name":"bug"}],"n":2},{"labels":[],"n":3}]',
+    );
+  });
+
+  test('warns of a field that no item has, but not of one that only the matches lack', async () => {
+    const { warnings } = await ask(ISSUES, { where: { 'label.name': 'bug' }, fields: ['big', 'labels.nme'] });
+    expect(warnings).toEqual([expect.stringContaining('No item has "label.name", "labels.nme".')]);
+    expect((await ask('[]', { fields: ['n'] })).warnings).toEqual([]);
+  });
+
+  test('warns of a bound that fits no value, and of a value too large to compare', async () => {
+    expect((await ask(ISSUES, { where: { title: { $lt: 5 } } })).warnings).toEqual([
+      expect.stringContaining('type of its bound'),
+    ]);
+    const logs = JSON.stringify([100_000, 1_100_000].map((n) => ({ n, log: `${'.'.repeat(n)}x` })));
+    expect(await ask(logs, { where: { log: { $contains: 'x' } }, fields: ['n'] })).toMatchObject({
+      items: [{ n: 100_000 }],
+      warnings: [expect.stringContaining('not compared')],
+    });
+  });
 });
 
 describe('find', () => {

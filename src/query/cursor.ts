@@ -1,15 +1,8 @@
-import { canonicalJson, Problem, type Sealer } from '../../platform/index.js';
+import { canonicalJson, Problem, type Sealer } from '../platform/index.js';
 import type { QueryArguments } from './arguments.js';
+import type { Resume } from './result-page.js';
 
 const SIGNATURE_LENGTH = 24;
-
-/** Where the next page of a query starts. */
-export interface Resume {
-  /** The matches to pass over, or for `find` a byte offset. */
-  position: number;
-  /** The matches counted so far. */
-  counted: number;
-}
 
 /** Cursors that work only with the artifact and the question that gave them. */
 export class QueryCursors {

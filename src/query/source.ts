@@ -1,4 +1,4 @@
-import type { MediaType } from '../media-type.js';
+import type { MediaType } from '../capture/index.js';
 
 /** The artifact that a query reads. */
 export interface Source {

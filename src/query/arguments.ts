@@ -1,4 +1,4 @@
-import { KIB } from '../../../config/index.js';
+import { KIB } from '../../config/index.js';
 import {
   CursorField,
   IdField,
@@ -10,7 +10,7 @@ import {
   stringifyJson,
   TextField,
   TextListField,
-} from '../../platform/index.js';
+} from '../platform/index.js';
 import { DEFAULT_LIMIT } from './result-page.js';
 
 const MAX_PATHS = 100;
@@ -26,7 +26,8 @@ export class QueryArguments {
 
   @ObjectField({
     optional: true,
-    description: 'Dotted fields and the values they must equal, such as {"user.id":7}.',
+    description:
+      'Dotted fields with a value or with $ne, $in, $lt, $lte, $gt, $gte, $contains: {"labels.name":"bug","n":{"$lt":9}}.',
   })
   where?: JsonObject;
 

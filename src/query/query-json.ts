@@ -1,14 +1,16 @@
 import iconv from 'iconv-lite';
-import { invalidArguments, parseJson, Problem } from '../../platform/index.js';
-import { type Token, tokenizer } from '../json-tokens.js';
+import { invalidArguments, Problem } from '../platform/index.js';
+import { namesOf, type Token, tokenizer } from '../json/index.js';
 import type { QueryArguments } from './arguments.js';
-import type { Resume } from './cursor.js';
-import { ItemScanner, type ScannedItem } from './item-scanner.js';
+import { conditionsOf } from './conditions.js';
+import { ItemFilter } from './item-filter.js';
+import { ItemScanner } from './item-scanner.js';
 import { PointerSeeker } from './pointer-seeker.js';
-import type { Progress, ResultPage } from './result-page.js';
-import { sameJson } from './same-json.js';
+import type { Progress, ResultPage, Resume } from './result-page.js';
 import { showItem } from './show-item.js';
 import type { Source } from './source.js';
+
+const MAX_WARNINGS = 3;
 
 /** The first page reads the whole value, to count the matches. Later ones know the count, and stop when full. */
 export async function queryJson(
@@ -22,15 +24,18 @@ export async function queryJson(
     if (tokens.some((token) => query.endsWith(token))) break;
   }
   const matched = resume?.counted ?? query.matched;
+  // Only the first page has seen every item.
+  const warnings = resume ? [] : query.warnings;
+  if (warnings.length > 0) page.makeRoomFor(warnings);
   const position = (resume?.position ?? 0) + page.items.length;
-  return { matched, next: position < matched ? { position, counted: matched } : undefined };
+  return { matched, next: position < matched ? { position, counted: matched } : undefined, warnings };
 }
 
 class JsonQuery {
   matched = 0;
   private readonly pointer: string;
-  private readonly fields: string[];
-  private readonly conditions: [field: string, wanted: unknown][];
+  private readonly hasConditions: boolean;
+  private readonly filter: ItemFilter;
   private readonly seeker: PointerSeeker;
   private readonly scanner: ItemScanner;
   private stage: 'seeking' | 'array' | 'value' = 'seeking';
@@ -42,10 +47,17 @@ class JsonQuery {
     private readonly resume?: Resume,
   ) {
     this.pointer = pointer;
-    this.fields = fields;
-    this.conditions = Object.entries(where);
+    this.hasConditions = Object.keys(where).length > 0;
+    this.filter = new ItemFilter(conditionsOf(where));
     this.seeker = new PointerSeeker(pointer);
-    this.scanner = new ItemScanner([...Object.keys(where), ...fields], fields.length === 0);
+    this.scanner = new ItemScanner(fields);
+  }
+
+  get warnings(): string[] {
+    if (this.index === 0) return [];
+    const missing = [...new Set([...this.filter.missing, ...this.scanner.missing])];
+    const unknown = `No item has ${namesOf(missing)}. Query without where and fields to see what the items have.`;
+    return [...(missing.length > 0 ? [unknown] : []), ...this.filter.warnings.slice(0, MAX_WARNINGS)];
   }
 
   /** Takes the next token; true when no more are needed. */
@@ -54,30 +66,23 @@ class JsonQuery {
       if (!this.seeker.arrivesAt(token)) return false;
       this.stage = token.name === 'startArray' ? 'array' : 'value';
       if (this.stage === 'array') return false;
-      if (this.conditions.length > 0) {
+      if (this.hasConditions) {
         throw invalidArguments(
           'where filters an array, and the value at pointer is none. Set pointer to an array, such as /items; the same call without where shows the value.',
         );
       }
     }
     if (token.name === 'endArray' && this.scanner.isBetweenItems) return true;
-    const item = this.scanner.take(token);
-    if (!item) return false;
-    this.consider(item, this.index++);
+    this.filter.take(token);
+    if (!this.scanner.take(token)) return false;
+    this.consider(this.index++);
     return this.stage === 'value' || (this.resume !== undefined && this.page.isFull);
   }
 
-  private consider(item: ScannedItem, index: number): void {
-    if (!this.isMatch(item) || this.matched++ < (this.resume?.position ?? 0) || this.page.isFull) return;
+  private consider(index: number): void {
+    if (!this.filter.isMatch || this.matched++ < (this.resume?.position ?? 0) || this.page.isFull) return;
     const pointer = this.stage === 'array' ? `${this.pointer}/${index}` : this.pointer;
-    this.page.add(showItem(item, this.fields, pointer, this.page.capacity));
-  }
-
-  private isMatch({ fields }: ScannedItem): boolean {
-    return this.conditions.every(([field, wanted]) => {
-      const found = fields.get(field);
-      return found !== undefined && !found.isCut && sameJson(parseJson(found.text), wanted);
-    });
+    this.page.add(showItem(this.scanner.recordings, pointer, this.page.capacity));
   }
 }
 

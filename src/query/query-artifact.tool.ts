@@ -1,11 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { KIB, type Limits, SETTINGS, type Settings } from '../../../config/index.js';
-import { type Asset, Assets, StoredBytes } from '../../assets/index.js';
-import { Allowance, Clock, Problem, Sealer, tooManyAtOnce } from '../../platform/index.js';
-import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../../tools/index.js';
-import { mediaTypeOf } from '../media-type.js';
-import { unpageable } from '../text-window.js';
+import { KIB, type Limits, SETTINGS, type Settings } from '../../config/index.js';
+import { type Asset, Assets, StoredBytes } from '../assets/index.js';
+import { Allowance, Clock, Problem, Sealer, tooManyAtOnce } from '../platform/index.js';
+import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
+import { mediaTypeOf, unpageable } from '../capture/index.js';
 import { checkQuery, QueryArguments } from './arguments.js';
 import { QueryCursors } from './cursor.js';
 import { findText } from './find-text.js';
@@ -69,11 +68,21 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
     const cursors = new QueryCursors(this.sealer, args);
     const resume = cursors.read(args.cursor);
     const page = new ResultPage(args.limit, this.limits.inlineBytes);
-    const { matched, next } = await (args.find === undefined
+    const {
+      matched,
+      next,
+      warnings = [],
+    } = await (args.find === undefined
       ? queryJson(source, args, page, resume)
       : findText(source, args.find, page, resume));
     await this.assets.authorize(await call.recheck({ recent: true }), asset.id);
-    return { ok: true, items: page.items, matched, nextCursor: next ? cursors.write(next) : null };
+    return {
+      ok: true,
+      items: page.items,
+      matched,
+      nextCursor: next ? cursors.write(next) : null,
+      ...(warnings.length > 0 && { warnings }),
+    };
   }
 
   private requireReadable({ media, byteSize }: Source, { find }: QueryArguments): void {

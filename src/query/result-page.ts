@@ -1,14 +1,22 @@
-import { RawJson } from '../../platform/index.js';
-import type { Resume } from './cursor.js';
+import { RawJson } from '../platform/index.js';
 
 export const DEFAULT_LIMIT = 50;
 // The rest of the reply: its envelope, the count and the cursor.
 const ENVELOPE_BYTES = 448;
 
+/** Where the next page of a query starts. */
+export interface Resume {
+  /** The matches to pass over, or for `find` a byte offset. */
+  position: number;
+  /** The matches counted so far. */
+  counted: number;
+}
+
 export interface Progress {
   /** Over all pages; absent while it is not known. */
   matched?: number;
   next?: Resume;
+  warnings?: string[];
 }
 
 /** The items of one reply, within its count and the inline limit. */
@@ -33,5 +41,15 @@ export class ResultPage {
     if (this.isFull) return false;
     this.isFull = this.items.push(new RawJson(json)) === this.limit;
     return true;
+  }
+
+  /** Leaves the last items to the next page, until the warnings fit as well. */
+  makeRoomFor(warnings: string[]): void {
+    const bytesOf = ({ text }: RawJson): number => Buffer.byteLength(text) + 1;
+    let bytes = this.items.reduce(
+      (sum, item) => sum + bytesOf(item),
+      Buffer.byteLength(JSON.stringify(warnings)),
+    );
+    while (bytes > this.capacity && this.items.length > 1) bytes -= bytesOf(this.items.pop()!);
   }
 }

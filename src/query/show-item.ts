@@ -1,6 +1,4 @@
-import { outlineOf } from '../outline.js';
-import { cutText } from '../media-type.js';
-import type { ScannedItem } from './item-scanner.js';
+import { outlineOf, cutText } from '../capture/index.js';
 import { pointerTo } from './pointer-seeker.js';
 import type { Recording } from './recording.js';
 
@@ -9,13 +7,7 @@ const MARKER_BYTES = 1000;
 type Tree = Map<string, Tree | string>;
 
 /** An item as JSON in at most `maxBytes`. What is too large gives way to a marker that says where to look. */
-export function showItem(
-  item: ScannedItem,
-  fields: readonly string[],
-  pointer: string,
-  maxBytes: number,
-): string {
-  const kept = item.whole ? [item.whole] : fields.flatMap((field) => item.fields.get(field) ?? []);
+export function showItem(kept: readonly Recording[], pointer: string, maxBytes: number): string {
   const parts = kept.map((recording) => ({ recording, json: recording.text }));
   const markerBytes = Math.min(MARKER_BYTES, Math.floor(maxBytes / 4));
   const fits = (): boolean => Buffer.byteLength(assemble(parts)) <= maxBytes;
@@ -48,7 +40,6 @@ function assemble(parts: { recording: Recording; json: string }[]): string {
 function plant(tree: Tree, [key, ...rest]: readonly string[], json: string): void {
   const branch = rest.length === 0 ? json : (tree.get(key!) ?? new Map<string, string>());
   tree.set(key!, branch);
-  // A field inside one that is kept whole is there already.
   if (typeof branch !== 'string') plant(branch, rest, json);
 }
 

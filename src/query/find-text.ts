@@ -1,8 +1,6 @@
 import iconv from 'iconv-lite';
-import { decode, UTF8 } from '../media-type.js';
-import { boundaryAtOrBefore } from '../text-window.js';
-import type { Resume } from './cursor.js';
-import type { Progress, ResultPage } from './result-page.js';
+import { decode, UTF8, boundaryAtOrBefore } from '../capture/index.js';
+import type { Progress, ResultPage, Resume } from './result-page.js';
 import type { Source } from './source.js';
 
 const CONTEXT_BYTES = 80;

@@ -1,0 +1,5 @@
+export { FieldPlace, type FieldOptions, namesOf } from './field-place.js';
+export { FieldTracker } from './field-tracker.js';
+export { Selection, Selector } from './selection.js';
+export { Speller } from './speller.js';
+export { depthChange, parsesSoFar, startsValue, type Token, tokenizer } from './tokens.js';
