@@ -1,11 +1,12 @@
 import { type Rule, StartError } from '../../config/index.js';
 import type { Host } from '../hosts/index.js';
+import { asObject } from '../platform/index.js';
 import { loadDocument } from './documents/load-document.js';
 import { type DocumentLimits, readText } from './documents/read-text.js';
 import { openHarmlessHeaders } from './header-access.js';
 import { OperationReader } from './openapi/operation-reader.js';
 import { faultOfPath, readPaths } from './openapi/read-paths.js';
-import { BrokenOperation } from './openapi/values.js';
+import { asText, BrokenOperation } from './openapi/values.js';
 import type { Operation } from './operation.js';
 import { plainPath } from './path-template.js';
 import { markPresets } from './presets.js';
@@ -17,6 +18,8 @@ import { RuleBook, splitId } from './rules.js';
 /** One host's operations, with its rules and reference applied. */
 export interface HostCatalog {
   host: Host;
+  /** What the document calls the API. */
+  title?: string;
   /** In the document's order, denied ones included. */
   operations: Operation[];
   byId: ReadonlyMap<string, Operation>;
@@ -82,7 +85,8 @@ export async function loadHostCatalog(
     for (const fault of applyReference(markdown, lookUp)) errors.push(`${host.reference}: ${fault}.`);
   }
   if (operations.length === 0) warnings.push('The document has no operations under "paths".');
-  return { host, operations, byId, routes, summarised: book.summarised, warnings, errors };
+  const title = asText(asObject(document.root.info).title);
+  return { host, title, operations, byId, routes, summarised: book.summarised, warnings, errors };
 }
 
 /** A rule that spells out one protocol route declares it without having to say so. */

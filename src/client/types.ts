@@ -85,6 +85,13 @@ export interface SearchResult {
   results: ({ operationId: string; host: string; summary: string } & JsonObject)[];
   total: number;
   nextCursor: string | null;
+  /** The next results of a ranking. `host` is there when several hosts have the id. */
+  more?: { operationId: string; host?: string; summary: string }[];
+  /** Nothing matched well. */
+  weak?: boolean;
+  hint?: string;
+  /** For the query `*`. */
+  overview?: { host: string; title: string; groups: { name: string; operations: number }[] }[];
 }
 
 /** A file in the workspace. Without `ok`, `guidance` says what to do. */
@@ -95,7 +102,14 @@ export type FileResult =
 /** The built-in tools. Declaration merging adds your own. */
 export interface Tools {
   search_api: {
-    arguments: { query: string; limit?: number; cursor?: string; schemaPath?: string };
+    arguments: {
+      query: string;
+      limit?: number;
+      cursor?: string;
+      schemaPath?: string;
+      group?: string;
+      host?: string;
+    };
     result: SearchResult;
   };
   call_api: { arguments: CallApiArguments; result: ApiResult };

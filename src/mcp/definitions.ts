@@ -1,6 +1,7 @@
 import type { Tool as McpTool } from '@modelcontextprotocol/server';
 import type { JsonObject } from '../platform/index.js';
-import { definitionOf, type Tool } from '../tools/index.js';
+import type { Run } from '../runs/index.js';
+import { definitionFor, type Tool } from '../tools/index.js';
 
 const IDEMPOTENCY_KEY = {
   type: 'string',
@@ -8,8 +9,8 @@ const IDEMPOTENCY_KEY = {
 };
 
 /** A tool as MCP lists it. MCP has no durable call id, so one that writes takes it as an argument. */
-export function mcpDefinitionOf(tool: Tool): McpTool {
-  const { name, description, inputSchema } = definitionOf(tool);
+export function mcpDefinitionOf(tool: Tool, run: Run): McpTool {
+  const { name, description, inputSchema } = definitionFor(tool, run);
   const readOnlyHint = tool.effect === 'read';
   const properties = {
     ...(inputSchema.properties as JsonObject),

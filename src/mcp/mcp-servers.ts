@@ -38,17 +38,32 @@ export class McpServers {
   ) {}
 
   /** The SDK's low-level server, since its `McpServer` would validate arguments before they are repaired. */
-  for(claims: RunClaims): Server {
-    const server = new Server({ name: 'hatchway', version: VERSION }, { capabilities: { tools: {} } });
+  async for(claims: RunClaims, mayGreet = true): Promise<Server> {
+    const instructions = mayGreet ? await this.instructions(claims) : undefined;
+    const server = new Server(
+      { name: 'hatchway', version: VERSION },
+      { capabilities: { tools: {} }, instructions },
+    );
     server.setRequestHandler('tools/list', () => this.list(claims));
     server.setRequestHandler('tools/call', ({ params }, context) => this.call(claims, params, context));
     return server;
   }
 
+  /** A run without authority still gets its handshake, and learns what is wrong from the next request. */
+  private async instructions(claims: RunClaims): Promise<string | undefined> {
+    try {
+      const run = await this.authority.require(claims);
+      return (await this.registry.offeredTo(run)).flatMap((tool) => tool.introduce?.(run) ?? []).join(' ');
+    } catch {
+      return undefined;
+    }
+  }
+
   private async list(claims: RunClaims): Promise<ListToolsResult> {
     try {
-      const tools = await this.registry.offeredTo(await this.authority.require(claims));
-      return { tools: tools.map(mcpDefinitionOf) };
+      const run = await this.authority.require(claims);
+      const tools = await this.registry.offeredTo(run);
+      return { tools: tools.map((tool) => mcpDefinitionOf(tool, run)) };
     } catch (error) {
       const problem = this.refuse(error);
       const code = problem.status < 500 ? ProtocolErrorCode.InvalidRequest : ProtocolErrorCode.InternalError;

@@ -12,13 +12,15 @@ import { OriginGuard } from './origin.guard.js';
 
 const GUARDS = [OriginGuard, RunTokenGuard, RateLimitGuard];
 const EVENT_STREAM = 'text/event-stream';
+/** Only their answers hold `instructions`, which cost a query. */
+const GREETINGS: unknown[] = ['initialize', 'server/discover'];
 
 /** Streamable HTTP without sessions, so any process can answer any request. */
 @ApiTags('MCP')
 @Controller('mcp')
 export class McpController {
   private readonly handler = createMcpHandler(({ authInfo }) =>
-    this.servers.for(authInfo!.extra!.claims as RunClaims),
+    this.servers.for(authInfo!.extra!.claims as RunClaims, authInfo!.extra!.isGreeting === true),
   );
 
   constructor(
@@ -44,7 +46,8 @@ export class McpController {
     if (!isJsonObject(parsedBody)) throw invalidArguments('Send one JSON-RPC message in each request.');
 
     const claims = claimsOf(request);
-    const authInfo = { token: '', clientId: claims.runId, scopes: [], extra: { claims } };
+    const isGreeting = GREETINGS.includes(parsedBody.method);
+    const authInfo = { token: '', clientId: claims.runId, scopes: [], extra: { claims, isGreeting } };
     const message = await toWebRequest(request.raw, parsedBody, { signal: hangUp.signal });
     // The SDK wants both types spelt out, which curl and Swagger UI do not do.
     const accept = message.headers.get('accept') ?? '*/*';

@@ -5,6 +5,7 @@ import {
   type HostCatalog,
   type Operation,
 } from '../catalog/index.js';
+import { groupOperations } from './overview/groups.js';
 import { SearchIndex } from './ranking/search-index.js';
 import { twinNotes } from './twins.js';
 
@@ -26,6 +27,8 @@ export const indexOf = perCatalog((catalog) => {
   const own = listed.some(({ id }) => id === ASSET_CONTENT_OPERATION_ID) ? [] : [ASSET_CONTENT_OPERATION];
   return new SearchIndex([...listed, ...own], [...(adapter.synonyms ?? []), ...synonyms]);
 });
+
+export const groupsOf = perCatalog((catalog) => groupOperations(listedOf(catalog)));
 
 /** Changes when the operations do. */
 export const digestOf = perCatalog((catalog) => {

@@ -18,6 +18,10 @@ export interface Found {
   isExact: boolean;
   /** The best match of all, when the run cannot call it and it therefore stands lower. */
   outranked?: Operation;
+  /** The best match of all is one that the rules deny. */
+  isBestDenied: boolean;
+  /** Nothing that is listed matches well. */
+  isWeak: boolean;
 }
 
 /** Answers a query over some hosts, for a run that `restricting` modes keep from writing. */
@@ -36,7 +40,13 @@ export function findOperations(
     named.length === 0 && ranked[0]?.rules.protocol ? callable.slice(0, AHEAD_OF_PROTOCOL) : callable;
   const operations = [...ahead, ...ranked.filter((operation) => !isCallable(operation))];
   const outranked = ranked[0] === operations[0] ? undefined : ranked[0];
-  return { operations, isExact: named.length > 0, outranked };
+  return {
+    operations,
+    isExact: named.length > 0,
+    outranked,
+    isBestDenied: false,
+    isWeak: operations.length === 0,
+  };
 }
 
 function rank(catalogs: HostCatalog[], text: string): Operation[] {

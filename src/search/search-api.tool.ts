@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { Catalog, type Operation } from '../catalog/index.js';
 import type { JsonObject } from '../platform/index.js';
-import { restrictingModes } from '../runs/index.js';
+import { restrictingModes, type Run } from '../runs/index.js';
 import {
   definitionOf,
   type Tool,
@@ -12,6 +12,7 @@ import {
   type ToolResult,
 } from '../tools/index.js';
 import { answerSearch } from './answer.js';
+import { introductionOf } from './overview/introduction.js';
 import { SearchApiArguments } from './search-api.dto.js';
 
 @Injectable()
@@ -31,6 +32,10 @@ export class SearchApiTool implements Tool<SearchApiArguments> {
     private readonly catalog: Catalog,
     private readonly registry: ToolRegistry,
   ) {}
+
+  introduce(run: Run): string {
+    return introductionOf(this.catalog.of(run.hosts));
+  }
 
   async run(args: SearchApiArguments, { run }: ToolCall): Promise<ToolResult> {
     const catalogs = this.catalog.of(run.hosts);

@@ -3,7 +3,7 @@ export type { CallListener, CallReply, CallRequest, FinishedCall } from './call-
 export { maxCallBytes } from './envelope.js';
 export type { ToolCall } from './tool-call.js';
 export { withToolPaths } from './tool-paths.js';
-export { definitionOf, type ToolDefinition, ToolRegistry } from './tool-registry.js';
+export { definitionFor, definitionOf, type ToolDefinition, ToolRegistry } from './tool-registry.js';
 export { ToolRunner } from './tool-runner.js';
 export {
   type CoveredOperation,

@@ -32,6 +32,15 @@ export function definitionOf(tool: Tool): ToolDefinition {
   return definition;
 }
 
+/** What one run's model is told of a tool. */
+export function definitionFor(tool: Tool, run: Run): ToolDefinition {
+  const definition = definitionOf(tool);
+  const introduction = tool.introduce?.(run);
+  return introduction
+    ? { ...definition, description: `${definition.description} ${introduction}` }
+    : definition;
+}
+
 /** Every provider marked with `@ToolProvider()`, in any module. */
 @Injectable()
 export class ToolRegistry implements OnModuleInit {

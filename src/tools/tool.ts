@@ -36,6 +36,8 @@ export interface Tool<Arguments extends object = object> {
   /** Arguments that are accepted but left out of the schema. */
   readonly unadvertised?: readonly string[];
 
+  /** What a model should know of this run before it calls. It ends the description, and MCP's `instructions` have it. */
+  introduce?(run: Run): string;
   /** A tool that is not offered cannot be called either. Without this method it is always offered. */
   isOffered?(run: Run): boolean | Promise<boolean>;
   /** Sees arguments that failed validation, and may throw a `Problem` that helps more than the DTO's. */

@@ -8,7 +8,7 @@ import { Authority, Claims, type RunClaims, RunnerRoute } from '../runs/index.js
 import { readCall } from './envelope.js';
 import { GuardRefusalFilter } from './guard-refusal.filter.js';
 import { envelopeSchema } from './tool-paths.js';
-import { definitionOf, type ToolDefinition, ToolRegistry } from './tool-registry.js';
+import { definitionFor, type ToolDefinition, ToolRegistry } from './tool-registry.js';
 import { ToolRunner } from './tool-runner.js';
 
 @ApiTags('Tools')
@@ -29,8 +29,9 @@ export class ToolsController {
     },
   })
   async list(@Claims() claims: RunClaims): Promise<{ tools: ToolDefinition[] }> {
-    const tools = await this.registry.offeredTo(await this.authority.require(claims));
-    return { tools: tools.map(definitionOf) };
+    const run = await this.authority.require(claims);
+    const tools = await this.registry.offeredTo(run);
+    return { tools: tools.map((tool) => definitionFor(tool, run)) };
   }
 
   @Post(':name')

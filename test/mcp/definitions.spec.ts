@@ -1,7 +1,7 @@
 import { KIB } from '../../config/index.js';
 import { mcpDefinitionOf } from '../../src/mcp/definitions.js';
 import { progressReporter } from '../../src/mcp/progress.js';
-import { definitionOf, type Tool, ToolRegistry } from '../../src/tools/index.js';
+import { definitionFor, type Tool, ToolRegistry } from '../../src/tools/index.js';
 import { type Hatchway, startHatchway } from '../support/index.js';
 
 let hatchway: Hatchway;
@@ -24,15 +24,16 @@ function schemasIn(schema): Record<string, unknown>[] {
 }
 
 describe.each([
-  ['REST', definitionOf],
+  ['REST', definitionFor],
   ['MCP', mcpDefinitionOf],
-])('the definitions over %s', (_name, define) => {
+])('the definitions over %s', (_name, defineFor) => {
+  const define = (tool: Tool) => defineFor(tool, { hosts: [] } as never);
   const bytesOf = (some: Tool[]) => Buffer.byteLength(JSON.stringify({ tools: some.map(define) }));
 
-  it('take at most 3 KiB for search_api and call_api', () => {
+  it('take at most 4 KiB for search_api and call_api, with 400 bytes of host names', () => {
     const pair = tools.slice(0, 2);
     expect(pair.map(({ name }) => name)).toEqual(['search_api', 'call_api']);
-    expect(bytesOf(pair)).toBeLessThanOrEqual(3 * KIB);
+    expect(bytesOf(pair)).toBeLessThanOrEqual(4 * KIB - 400);
     for (const { description } of pair) expect(description).toMatch(/dedicated tool comes first/);
   });
 

@@ -92,7 +92,7 @@ it('gives all that a call needs, and the call works', async () => {
 it('keeps its definition small, and the catalog out of it', async () => {
   const [definition] = (await run.request('GET', '/runner/v1/tools')).body.tools;
   expect(definition.name).toBe('search_api');
-  expect(sizeOf(definition)).toBeLessThanOrEqual(1000);
+  expect(sizeOf(definition)).toBeLessThanOrEqual(1024);
   expect(JSON.stringify(definition)).not.toContain('/projects');
 });
 
@@ -113,8 +113,15 @@ it.each([{}, { query: ' ' }, { query: 'a'.repeat(5000) }, { query: 'x', limit: 0
 );
 
 it('says so when nothing matches', async () => {
-  const hint = expect.stringContaining('other words');
-  expect(await find({ query: 'zeppelin' })).toEqual({ results: [], total: 0, nextCursor: null, hint });
+  const hint = expect.stringContaining('"*"');
+  expect(await find({ query: 'zeppelin' })).toEqual({
+    weak: true,
+    results: [],
+    more: [],
+    total: 0,
+    nextCursor: null,
+    hint,
+  });
 });
 
 describe('a cursor', () => {

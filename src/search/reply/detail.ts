@@ -20,28 +20,29 @@ const rung = (depth: number, requiredDepth: number, prose: number, width: number
 });
 
 /** The least that still shows all that a call needs, and the type of each top-level field. */
-export const CALLABLE = rung(1, 8, 0, 100);
+export const CALLABLE = rung(1, 8, 0, 40);
 
-/** The least that still names each top-level field. */
-export const LISTABLE = rung(0, 1, 0, 40);
+/** For a result that is only a candidate: its required inputs, and the names of a few others. */
+export const BRIEF = rung(0, 1, 0, 6);
 
 /** From the most to the least. */
 export const DETAILS: readonly Detail[] = [
   rung(16, 16, 4000, 2000),
   rung(8, 8, 600, 500),
-  rung(5, 8, 300, 300),
-  rung(3, 8, 300, 300),
-  rung(3, 8, 160, 100),
-  rung(2, 8, 160, 100),
+  rung(6, 8, 300, 300),
+  rung(5, 8, 160, 300),
+  rung(5, 8, 80, 100),
+  rung(3, 8, 80, 100),
   rung(2, 8, 80, 100),
   rung(1, 8, 80, 100),
+  rung(1, 8, 80, 40),
   CALLABLE,
   rung(0, 8, 0, 100),
   rung(0, 4, 0, 40),
   rung(0, 2, 0, 40),
-  LISTABLE,
+  rung(0, 1, 0, 40),
   rung(0, 1, 0, 12),
-  rung(0, 1, 0, 4),
+  BRIEF,
   rung(0, 1, 0, 1),
 ];
 
@@ -75,13 +76,23 @@ export function richest<View>(
   draw: (detail: Detail, allowance: Allowance) => View,
 ): Fitted<View> | undefined {
   let best: Fitted<View> | undefined;
-  for (let low = 0, high = details.length - 1; low <= high;) {
-    const middle = (low + high) >> 1;
+  mostThatFit(details.length, (count) => {
     const allowance = new Allowance(maxBytes);
-    const view = draw(details[middle]!, allowance);
+    const view = draw(details.at(-count)!, allowance);
     const bytes = allowance.isSpent ? Infinity : bytesOf(view);
-    if (bytes > maxBytes) low = middle + 1;
-    else [best, high] = [{ view, bytes }, middle - 1];
-  }
+    if (bytes <= maxBytes) best = { view, bytes };
+    return bytes <= maxBytes;
+  });
   return best;
+}
+
+/** The largest count up to `most` that fits, or 0. Whatever is smaller than a count that fits must fit too. */
+export function mostThatFit(most: number, fits: (count: number) => boolean): number {
+  let low = 0;
+  for (let high = most; low < high;) {
+    const middle = (low + high + 1) >> 1;
+    if (fits(middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }

@@ -1,38 +1,63 @@
 import { invalidArguments, type JsonObject, quoted } from '../../platform/index.js';
-import { bytesOf, CALLABLE, type Detail, DETAILS, type Fitted, LISTABLE, richest } from './detail.js';
+import { BRIEF, bytesOf, CALLABLE, type Detail, DETAILS, type Fitted, richest } from './detail.js';
 import { follow, type Subject } from './inputs-view.js';
 import { operationView, stubOf } from './operation-view.js';
 import { SchemaView } from './schema-view.js';
 
-/** What five ranked results aim at. A model reads every byte, and mostly wants the first. */
-const USUAL_BYTES = 7700;
-const BYTES_PER_RESULT = USUAL_BYTES / 5;
-const RUNNER_UP_BYTES = 1000;
 /** Below this a later result would say next to nothing, so it waits for the next page. */
 const LEAST_BYTES = 600;
+/** A long page does not take this from its first result. */
+const FIRST_BYTES = 1200;
+const DOWN_TO_CALLABLE = DETAILS.slice(0, DETAILS.indexOf(CALLABLE) + 1);
+const FROM_CALLABLE = DETAILS.slice(DETAILS.indexOf(CALLABLE));
+const FROM_BRIEF = DETAILS.slice(DETAILS.indexOf(BRIEF));
 
-/** As many of the subjects as fit in `maxBytes`, and at least the first. `isExact` lets them use all of it. */
-export function fitResults(subjects: Subject[], maxBytes: number, isExact: boolean): JsonObject[] {
-  const aim = isExact ? maxBytes : Math.max(USUAL_BYTES, BYTES_PER_RESULT * subjects.length);
+/** Draws a result in at most so many bytes, if it can be done. */
+type Fit = (subject: Subject, room: number, at: number) => Fitted<JsonObject> | undefined;
+
+/** The results of a look-up, which share all the room. */
+export function fitEqually(subjects: Subject[], maxBytes: number): JsonObject[] {
+  return fitEach(subjects, maxBytes, (subject, room, at) => {
+    const share = room / (subjects.length - at);
+    return detailed(subject, share, at === 0 ? room : Math.max(share, LEAST_BYTES));
+  });
+}
+
+/** The results of a ranking. The first has what a call needs, and more as far as all stay within `usualBytes`. */
+export function fitFirst(subjects: Subject[], maxBytes: number, usualBytes: number): JsonObject[] {
+  const others = subjects.map((subject, at) => (at > 0 ? brief(subject, maxBytes) : undefined));
+  const aim = others.reduce((left, other) => left - (other?.bytes ?? 0), usualBytes);
+  return fitEach(subjects, maxBytes, (subject, room, at) => {
+    if (at === 0) return detailed(subject, Math.min(room, Math.max(aim, FIRST_BYTES)), room);
+    return others[at] && others[at].bytes <= room ? others[at] : undefined;
+  });
+}
+
+export function fitBriefly(subjects: Subject[], maxBytes: number): JsonObject[] {
+  return fitEach(subjects, maxBytes, brief);
+}
+
+/** As many of the subjects as fit in `maxBytes`, and at least the first. */
+function fitEach(subjects: Subject[], maxBytes: number, fit: Fit): JsonObject[] {
   const results: JsonObject[] = [];
-  let used = 0;
+  let room = maxBytes;
   for (const [at, subject] of subjects.entries()) {
-    const room = maxBytes - used;
-    if (at > 0 && room < LEAST_BYTES) break;
-    const left = subjects.length - at;
-    const free = Math.min(aim, maxBytes) - used;
-    const share = at === 0 && !isExact ? free - RUNNER_UP_BYTES * (left - 1) : free / left;
-    const fit = (details: readonly Detail[], bytes: number): Fitted<JsonObject> | undefined =>
-      fitView(subject, details, bytes, (schemas) => operationView(subject, schemas));
-    // A result passes its share rather than fall below this. Only the inline limit cuts further.
-    const floor = DETAILS.indexOf(at === 0 ? CALLABLE : LISTABLE);
-    const most = at === 0 ? room : Math.max(room / left, LEAST_BYTES);
-    const fitted = fit(DETAILS.slice(0, floor + 1), share) ?? fit(DETAILS.slice(floor), most);
+    const fitted = at > 0 && room < LEAST_BYTES ? undefined : fit(subject, room, at);
     if (!fitted && at > 0) break;
     results.push(fitted?.view ?? stubOf(subject.operation));
-    used += (fitted?.bytes ?? bytesOf(results[0])) + 1;
+    room -= (fitted?.bytes ?? bytesOf(results[0])) + 1;
   }
   return results;
+}
+
+/** A result passes its aim rather than lack what a call needs. Only `maxBytes` cuts further. */
+function detailed(subject: Subject, aim: number, maxBytes: number): Fitted<JsonObject> | undefined {
+  const draw = (schemas: SchemaView): JsonObject => operationView(subject, schemas, true);
+  return fitView(subject, DOWN_TO_CALLABLE, aim, draw) ?? fitView(subject, FROM_CALLABLE, maxBytes, draw);
+}
+
+function brief(subject: Subject, maxBytes: number): Fitted<JsonObject> | undefined {
+  return fitView(subject, FROM_BRIEF, maxBytes, (schemas) => operationView(subject, schemas, false));
 }
 
 /** What a cut left out, for each of the subjects that has this path. */

@@ -1,7 +1,10 @@
 import type { BodyVariant, Operation, Parameter } from '../../catalog/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { bytesOf } from './detail.js';
+import type { Field } from './named-fields.js';
 import { outlineOf, stepOf } from './outline.js';
+import { byUsefulness } from './parameter-order.js';
+import { followReturns, returnsOf } from './returns.js';
 import type { SchemaView } from './schema-view.js';
 
 const MAX_PARAMETER_EXAMPLE = 80;
@@ -13,6 +16,7 @@ export interface Subject {
   /** Whether `{companyId}` is filled in from the run. */
   bindsCompany: boolean;
   note?: string;
+  namedFields?: Field[];
   dedicatedTools: { name: string; parameters: string[] }[];
 }
 
@@ -20,9 +24,10 @@ export function parametersView(subject: Subject, schemas: SchemaView, skip?: num
   const { depth, width } = schemas.detail;
   const all = settableParameters(subject.operation);
   const from = skip ?? 0;
+  const required = all.filter((parameter) => parameter.required).length;
   const shown = all
-    .slice(from, from + width)
-    .filter(({ required }, at) => required || depth > 0 || (skip !== undefined && at === 0));
+    .slice(from, depth > 0 ? Math.max(required, from + width) : from + width)
+    .filter((parameter, at) => parameter.required || depth > 0 || (skip !== undefined && at === 0));
   return {
     parameters: shown.map((parameter) => parameterView(parameter, subject, schemas)),
     moreParameters: schemas.cut(all, from + shown.length, 'parameters'),
@@ -61,6 +66,10 @@ export function follow(
 
   const steps = path.split('/');
   const root = steps.shift();
+  if (root === 'returns') {
+    const schema = followReturns(operation, steps);
+    return schema ? ({ detail }) => ({ returns: returnsOf(schema, operation.resolve, detail) }) : undefined;
+  }
   const start = root === 'body' || root?.startsWith('body[') ? undefined : steps.shift();
   const input: Parameter | BodyVariant | undefined =
     start === undefined
@@ -83,12 +92,14 @@ function bodyStep(variant: number): string {
   return variant === 0 ? 'body' : `body[${variant}]`;
 }
 
-/** Required ones first. Cookies, and headers that no rule opens, are not the agent's to send. */
+/** Cookies, and headers that no rule opens, are not the agent's to send. */
 function settableParameters({ parameters, rules }: Operation): Parameter[] {
   const headers = rules.headerParams.map((name) => name.toLowerCase());
-  return parameters
-    .filter((one) => one.in !== 'cookie' && (one.in !== 'header' || headers.includes(one.name.toLowerCase())))
-    .sort((a, b) => Number(b.required) - Number(a.required));
+  return byUsefulness(
+    parameters.filter(
+      (one) => one.in !== 'cookie' && (one.in !== 'header' || headers.includes(one.name.toLowerCase())),
+    ),
+  );
 }
 
 function parameterView(parameter: Parameter, { bindsCompany }: Subject, schemas: SchemaView): JsonObject {

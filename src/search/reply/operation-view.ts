@@ -2,21 +2,23 @@ import type { Operation } from '../../catalog/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { plainText } from '../language/words.js';
 import { titleOf } from '../ranking/profile.js';
-import { bytesOf, type Detail } from './detail.js';
+import type { Detail } from './detail.js';
+import { examplesOf } from './examples.js';
 import { bodyView, parametersView, type Subject } from './inputs-view.js';
+import { responseSchemaOf, returnsOf } from './returns.js';
 import type { SchemaView } from './schema-view.js';
 
 const SUMMARY_LENGTH = 240;
+const BRIEF_LENGTH = 80;
 const NOTE_LENGTH = 500;
-const EXAMPLE_BYTES = 300;
 
 /** One search result. */
-export function operationView(subject: Subject, schemas: SchemaView): JsonObject {
+export function operationView(subject: Subject, schemas: SchemaView, isDetailed: boolean): JsonObject {
   const { operation, note, dedicatedTools } = subject;
   const { docs, rules } = operation;
   const { prose, width } = schemas.detail;
   const lengthOf = (most: number): number => Math.min(most, 40 * width) + prose;
-  const summary = summaryOf(operation, lengthOf(SUMMARY_LENGTH));
+  const summary = summaryOf(operation, isDetailed ? lengthOf(SUMMARY_LENGTH) : BRIEF_LENGTH);
   const about = [...docs.guide, docs.description].join(' ');
   const description = prose > 0 ? plainText(about, 3 * prose) : '';
   return {
@@ -29,8 +31,15 @@ export function operationView(subject: Subject, schemas: SchemaView): JsonObject
     ...parametersView(subject, schemas),
     headerParams: rules.headerParams.length > 0 ? rules.headerParams : undefined,
     requestBody: bodyView(operation, schemas),
-    responses: responsesOf(operation, schemas.detail),
-    authorization: plainText(docs.authorization ?? 'unknown', lengthOf(SUMMARY_LENGTH)),
+    namedFields: namedFieldsView(subject, schemas),
+    responses: responsesOf(operation, schemas.detail, isDetailed),
+    returns: isDetailed
+      ? returnsOf(responseSchemaOf(operation), operation.resolve, schemas.detail)
+      : undefined,
+    authorization: plainText(
+      docs.authorization ?? 'unknown',
+      isDetailed ? lengthOf(SUMMARY_LENGTH) : BRIEF_LENGTH,
+    ),
     allowedModes: rules.allowedModes,
     ownTaskParam: rules.taskParam,
     transport: rules.protocol ? 'protocol' : 'rest',
@@ -55,17 +64,17 @@ export function summaryOf(operation: Operation, maxLength: number): string {
   return plainText(operation.summary || titleOf(operation) || (operation.docs.name ?? ''), maxLength);
 }
 
-function responsesOf({ docs }: Operation, { prose, width }: Detail): JsonObject {
+function responsesOf({ docs }: Operation, { prose, width }: Detail, isDetailed: boolean): JsonObject {
   const length = Math.min(200, 40 + prose / 4);
-  const shown = docs.responses.slice(0, width);
+  const shown = docs.responses.slice(0, isDetailed ? width : 1);
   return Object.fromEntries(shown.map(({ status, description }) => [status, plainText(description, length)]));
 }
 
-/** Arguments for `call_api`: the reference's, else the document's example of a body. */
-function examplesOf({ docs, requestBody }: Operation, { depth, prose }: Detail): unknown[] | undefined {
-  const body = requestBody?.content.find(({ example }) => example !== undefined)?.example;
-  const all = docs.examples.length > 0 || body === undefined ? docs.examples : [{ body }];
-  let room = depth > 0 ? EXAMPLE_BYTES + 3 * prose : 0;
-  const shown = all.filter((example) => room > 0 && (room -= bytesOf(example)) >= 0);
-  return shown.length > 0 ? shown : undefined;
+/** Each by its `schemaPath`. A result that is deep enough to show a field in its place does not repeat it. */
+function namedFieldsView({ namedFields = [] }: Subject, schemas: SchemaView): JsonObject | undefined {
+  const { depth } = schemas.detail;
+  const views = namedFields
+    .filter(({ level }) => depth > 0 && level > depth)
+    .map(({ path, node }) => [path, schemas.draw(node, { path, level: depth, isNeeded: false })]);
+  return views.length > 0 ? (Object.fromEntries(views) as JsonObject) : undefined;
 }

@@ -22,20 +22,23 @@ export interface Entry {
   isOptional: boolean;
 }
 
-/** One level of a request's schema, with references followed and `allOf` merged. */
+/** One level of a schema, with references followed and `allOf` merged. */
 export interface Outline {
   facts: JsonObject;
   description?: string;
-  /** Optional fields come last, so that a cut list keeps what a call needs. */
+  /** In a request optional fields come last, so that a cut list keeps what a call needs. */
   entries: Entry[];
 }
 
-const outlines = new WeakMap<Schema, Outline>();
+/** A request has no `readOnly` fields, and a response no `writeOnly` ones. */
+type Side = 'request' | 'response';
 
-export function outlineOf(node: unknown, resolve: Resolve): Outline {
-  const schema = resolve(node as Schema);
-  let outline = outlines.get(schema);
-  if (!outline) outlines.set(schema, (outline = read(schema, resolve)));
+const outlines = { request: new WeakMap<Schema, Outline>(), response: new WeakMap<Schema, Outline>() };
+
+export function outlineOf(node: unknown, resolve: Resolve, side: Side = 'request'): Outline {
+  const schema = resolve((node ?? {}) as Schema);
+  let outline = outlines[side].get(schema);
+  if (!outline) outlines[side].set(schema, (outline = read(schema, resolve, side)));
   return outline;
 }
 
@@ -44,7 +47,7 @@ export function stepOf(name: string): string {
   return name === '' ? '%' : name.replace(/^\[|[%/]/g, encodeURIComponent);
 }
 
-function read(schema: Schema, resolve: Resolve): Outline {
+function read(schema: Schema, resolve: Resolve, side: Side): Outline {
   const parts = partsOf(schema, resolve);
   // The type comes first, wherever the document has it.
   const facts: JsonObject = { type: undefined };
@@ -57,7 +60,7 @@ function read(schema: Schema, resolve: Resolve): Outline {
   const discriminator = asText(asObject(first('discriminator')).propertyName ?? first('discriminator'));
   if (discriminator) facts.discriminator = { propertyName: discriminator.slice(0, MAX_FACT_LENGTH) };
 
-  const entries = fieldsOf(parts, resolve);
+  const entries = fieldsOf(parts, resolve, side === 'request' ? 'readOnly' : 'writeOnly');
   const add = (keyword: Entry['keyword'], step: string | undefined, value: unknown, name?: string): void =>
     void entries.push({ keyword, step, value, name, isOptional: false });
   const tuple = asList(first('prefixItems') ?? first('items'));
@@ -70,7 +73,8 @@ function read(schema: Schema, resolve: Resolve): Outline {
     add(choice?.anyOf && !choice.oneOf ? 'anyOf' : 'oneOf', `[${at}]`, branch, name);
   }
   for (const value of asList(first('enum'))) add('enum', undefined, value);
-  entries.sort((a, b) => Number(a.isOptional) - Number(b.isOptional));
+  if (side === 'request') entries.sort((a, b) => Number(a.isOptional) - Number(b.isOptional));
+  if (facts.type !== 'array') delete facts.uniqueItems;
   if (facts.type === undefined) delete facts.type;
   return { facts, description: asText(first('description')), entries };
 }
@@ -85,7 +89,7 @@ function partsOf(schema: Schema, resolve: Resolve): Schema[] {
   return [...parts];
 }
 
-function fieldsOf(parts: Schema[], resolve: Resolve): Entry[] {
+function fieldsOf(parts: Schema[], resolve: Resolve, hiding: string): Entry[] {
   const required = new Set(
     parts.flatMap((part) => (Array.isArray(part.required) ? asTexts(part.required) : [])),
   );
@@ -97,7 +101,7 @@ function fieldsOf(parts: Schema[], resolve: Resolve): Entry[] {
   }
   for (const name of required) if (!declared.has(name)) declared.set(name, [{}]);
   return [...declared]
-    .filter(([, fields]) => !fields.some((field) => resolve(field as Schema).readOnly === true))
+    .filter(([, fields]) => !fields.some((field) => resolve(field as Schema)[hiding] === true))
     .map(([name, fields]) => ({
       keyword: 'properties',
       name,

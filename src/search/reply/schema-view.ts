@@ -1,7 +1,7 @@
 import type { Operation } from '../../catalog/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { plainText } from '../language/words.js';
-import type { Allowance, Detail } from './detail.js';
+import { type Allowance, BRIEF, type Detail } from './detail.js';
 import { type Entry, type Outline, outlineOf } from './outline.js';
 
 const MAX_NESTING = 32;
@@ -34,8 +34,9 @@ export class SchemaView {
   draw(node: unknown, place: Place): JsonObject {
     const outline = outlineOf(node, this.resolve);
     const description = place.isDescribed ? undefined : this.prose(outline.description, place.level);
-    const view: JsonObject = { ...outline.facts, description };
-    this.allowance.spend(SMALLEST_ENTRY + 7 * Object.keys(outline.facts).length);
+    const facts = this.detail === BRIEF ? { type: outline.facts.type } : outline.facts;
+    const view: JsonObject = { ...facts, description };
+    this.allowance.spend(SMALLEST_ENTRY + 7 * Object.values(facts).filter(Boolean).length);
     const { entries } = outline;
     if (entries.length === 0 || this.allowance.isSpent) return view;
     if (this.open.has(outline) || this.open.size >= MAX_NESTING) return { ...view, schemaPath: place.path };

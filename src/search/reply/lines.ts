@@ -1,0 +1,25 @@
+import type { Operation } from '../../catalog/index.js';
+import { bytesOf } from './detail.js';
+import { summaryOf } from './operation-view.js';
+
+const SUMMARY_LENGTH = 60;
+
+export type Line = { operationId: string; host?: string; summary: string };
+
+/** A line for each of the first operations, as many as fit. */
+export function fitLines(
+  operations: Operation[],
+  maxBytes: number,
+  namesHost: (operation: Operation) => boolean,
+): Line[] {
+  const lines: Line[] = [];
+  let room = maxBytes;
+  for (const operation of operations) {
+    const host = namesHost(operation) ? operation.host : undefined;
+    const line = { operationId: operation.id, host, summary: summaryOf(operation, SUMMARY_LENGTH) };
+    room -= bytesOf(line) + 1;
+    if (room < 0) break;
+    lines.push(line);
+  }
+  return lines;
+}
