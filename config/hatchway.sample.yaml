@@ -24,4 +24,4 @@ limits: # the defaults
   requestsPerMinute: 6000
   receiptsPerRun: 512
   inlineBytes: 24576
-  smallCaptureBytes: 24576
+  smallCaptureBytes: 8388608

@@ -1,4 +1,4 @@
-export { DATA_SOURCE, dataSourceOptions } from './data-source.js';
+export { DATA_SOURCE, dataSourceOptions, POOL_SIZE } from './data-source.js';
 export { type Environment, readDataDir, readListen } from './environment.js';
 export { authsOf, credentialNames } from './host-auth.js';
 export * from './limits.js';

@@ -55,6 +55,9 @@ export interface Limits {
   /** Of the request bodies that are in memory at once. */
   bytesInFlightPerRun: number;
   bytesInFlightPerProcess: number;
+  /** Of the small captures that are in memory at once. */
+  smallCaptureMemoryPerRun: number;
+  smallCaptureMemoryPerProcess: number;
   /** Calls of `query_artifact` that run at once. */
   queriesPerRun: number;
   queriesPerProcess: number;
@@ -64,7 +67,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   requestsPerMinute: 6000,
   receiptsPerRun: 512,
   inlineBytes: 24 * KIB,
-  smallCaptureBytes: 24 * KIB,
+  smallCaptureBytes: 8 * MIB,
   urlBytes: 16 * KIB,
   requestBytes: 10 * MIB,
   sensitiveResponseBytes: 10 * MIB,
@@ -100,6 +103,8 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   busyWaitMs: 5000,
   bytesInFlightPerRun: 24 * MIB,
   bytesInFlightPerProcess: 64 * MIB,
+  smallCaptureMemoryPerRun: 64 * MIB,
+  smallCaptureMemoryPerProcess: 128 * MIB,
   queriesPerRun: 8,
   queriesPerProcess: 32,
 };

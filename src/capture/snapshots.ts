@@ -1,34 +1,78 @@
 import { Inject, Injectable } from '@nestjs/common';
 import iconv from 'iconv-lite';
-import { type Limits, SETTINGS, type Settings } from '../../config/index.js';
+import { KIB, type Limits, SETTINGS, type Settings } from '../../config/index.js';
 import { type Asset, AssetWriter } from '../assets/index.js';
-import { Metrics } from '../platform/index.js';
+import { Allowance, Metrics } from '../platform/index.js';
+import { captureBusy, Reservations } from '../quota/index.js';
 import { BodyError, tooLarge } from './body-result.js';
 import { looksLikeText, UTF8 } from './media-type.js';
 import type { Reading } from './read-options.js';
 import { recheck } from './recheck.js';
 import { HEAD_BYTES } from './reference.js';
 
+// A body of up to this size takes no more memory than its connection's buffers do.
+const UNCOUNTED_BYTES = 256 * KIB;
+
+interface Snapshot {
+  asset: Asset;
+  /** The first bytes, so that a preview needs no read from the store. */
+  head: Buffer;
+}
+
 /** Streams a response into an asset, within the capture limits and for as long as its run has authority. */
 @Injectable()
 export class Snapshots {
   private readonly limits: Limits;
+  private readonly memory: Allowance;
 
   constructor(
     @Inject(SETTINGS) settings: Settings,
     private readonly writer: AssetWriter,
+    private readonly reservations: Reservations,
     private readonly metrics: Metrics,
   ) {
     this.limits = settings.limits;
+    this.memory = new Allowance({
+      perHolder: this.limits.smallCaptureMemoryPerRun,
+      perProcess: this.limits.smallCaptureMemoryPerProcess,
+      waitMs: this.limits.busyWaitMs,
+      refusal: captureBusy,
+    });
   }
 
-  /** Also gives the first bytes, so that a preview needs no read from the store. */
-  async capture(reading: Reading): Promise<{ asset: Asset; head: Buffer }> {
-    const { body, call, host, apiOperationId, remoteAssetId, declaredBytes = 0 } = reading;
-    const { runId, companyId, agentId, responsibleUserId } = call.run;
+  async capture(reading: Reading): Promise<Snapshot> {
+    const { body, call, declaredBytes = 0 } = reading;
     const { smallCaptureBytes } = this.limits;
     body.watch(() => recheck(call));
-    const isSmall = declaredBytes <= smallCaptureBytes && (await body.endsWithin(smallCaptureBytes));
+    if (declaredBytes > smallCaptureBytes) return this.store(reading, undefined);
+    if (await this.endsWithin(Math.min(UNCOUNTED_BYTES, smallCaptureBytes), reading)) {
+      return this.store(reading, body.byteSize);
+    }
+    const giveBack = await this.memory.take(call.run.runId, reading.declaredBytes ?? smallCaptureBytes);
+    try {
+      if (await this.endsWithin(smallCaptureBytes, reading)) return await this.store(reading, body.byteSize);
+    } finally {
+      giveBack();
+    }
+    return this.store(reading, undefined);
+  }
+
+  /** Holds the body in memory. A download that fails here has no reservation, and costs the run what arrived. */
+  private async endsWithin(maxBytes: number, { body, call }: Reading): Promise<boolean> {
+    try {
+      return await body.endsWithin(maxBytes);
+    } catch (error) {
+      if (this.limits.smallCaptureBytes > this.limits.inlineBytes) {
+        await this.reservations.chargeRun(call.run.runId, body.byteSize).catch(() => undefined);
+      }
+      throw error;
+    }
+  }
+
+  /** Without `smallByteSize` the capture is large: it takes a slot, and reserves the most that a capture may have. */
+  private async store(reading: Reading, smallByteSize: number | undefined): Promise<Snapshot> {
+    const { call, host, apiOperationId, remoteAssetId } = reading;
+    const { runId, companyId, agentId, responsibleUserId } = call.run;
     const contentType = reading.contentType ?? (await guessContentType(reading));
     const head: Buffer[] = [];
     const asset = await this.writer.write({
@@ -43,7 +87,7 @@ export class Snapshots {
         remoteAssetId,
         contentType,
       },
-      charge: { runId, byteSize: isSmall ? body.byteSize : undefined },
+      charge: { runId, byteSize: smallByteSize },
       content: (lost) => this.screened(reading, head, lost),
       confirm: () => recheck(call, { recent: false }),
     });

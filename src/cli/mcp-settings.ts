@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import {
   DEFAULT_LIMITS,
   type Limits,
-  MIB,
   resolveSettings,
   type Settings,
   StartError,
@@ -23,7 +22,6 @@ export interface McpOptions extends HostOptions {
 /** For one person's long sitting. A settings file still has the last word. */
 const SITTING_LIMITS: Limits = {
   ...DEFAULT_LIMITS,
-  smallCaptureBytes: 8 * MIB,
   receiptsPerRun: Infinity,
   runTokenSeconds: Infinity,
 };

@@ -8,6 +8,7 @@ export { Batcher } from './database/batcher.js';
 export { DatabaseServer } from './database/database-server.js';
 export { Database, prepared, type Queryable, type Statement } from './database/database.js';
 export { DatabaseModule } from './database/database.module.js';
+export { databaseUnavailable } from './database/outage.js';
 export { listPage, type Page, PageQuery } from './database/paging.js';
 export { discover } from './discover.js';
 export { type ErrorCode, ERRORS, type RefusalCode } from './errors/catalog.js';

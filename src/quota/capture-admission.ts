@@ -23,7 +23,7 @@ export interface Slot {
   lost: AbortSignal;
 }
 
-/** Decides whether a capture may start. Nothing queues, and a refusal charges nothing. */
+/** Decides whether a capture may start. Nothing waits for a slot, and a refusal charges nothing. */
 @Injectable()
 export class CaptureAdmission {
   private readonly limits: Limits;
@@ -92,18 +92,15 @@ export class CaptureAdmission {
   }
 
   private takeSlot(id: string): void {
-    if (this.slots.size >= this.limits.capturesPerProcess) throw busy();
+    if (this.slots.size >= this.limits.capturesPerProcess) throw captureBusy();
     this.slots.add(id);
   }
 
   private async chargeRun(transaction: Queryable, runId: string, byteSize: number): Promise<void> {
-    const [budget] = await transaction.query<{ charged_bytes: number }>(
-      `INSERT INTO runner_capture_budgets AS budget VALUES ($1, $2)
-       ON CONFLICT (run_id) DO UPDATE SET charged_bytes = budget.charged_bytes + $2
-       RETURNING charged_bytes`,
-      [runId, byteSize],
-    );
-    if (budget!.charged_bytes <= this.limits.runCaptureBudgetBytes) return;
+    if (
+      (await this.reservations.chargeRun(runId, byteSize, transaction)) <= this.limits.runCaptureBudgetBytes
+    )
+      return;
     throw Problem.of(
       'api_response_capture_limit',
       `This run has used up its budget of ${this.limits.runCaptureBudgetBytes} bytes for stored responses. Read the artifacts that it has, or narrow or page the query so that the response fits inline.`,
@@ -112,7 +109,7 @@ export class CaptureAdmission {
 
   private async requireRoom(transaction: Queryable, claim: Claim, byteSize: number): Promise<void> {
     const { storedBytes, reservedBytes, slots } = await this.reservations.usage(claim.companyId, transaction);
-    if (isLarge(claim) && slots >= this.limits.capturesPerCompany) throw busy();
+    if (isLarge(claim) && slots >= this.limits.capturesPerCompany) throw captureBusy();
     if (storedBytes + reservedBytes + byteSize <= this.limits.companyCaptureBytes) return;
     throw Problem.of(
       'api_response_company_storage_limit',
@@ -125,7 +122,7 @@ function isLarge({ charge }: Claim): boolean {
   return charge !== undefined && charge.byteSize === undefined;
 }
 
-function busy(): Problem {
+export function captureBusy(): Problem {
   return Problem.of(
     'api_response_capture_busy',
     'Too many large responses are being stored right now. Wait a few seconds before the next large read, or narrow the query.',

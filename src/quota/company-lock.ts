@@ -1,21 +1,33 @@
-import { Injectable } from '@nestjs/common';
-import { Database, type Queryable } from '../platform/index.js';
+import { Inject, Injectable } from '@nestjs/common';
+import { POOL_SIZE, SETTINGS, type Settings } from '../../config/index.js';
+import { Allowance, Database, databaseUnavailable, type Queryable } from '../platform/index.js';
 
 @Injectable()
 export class CompanyLock {
-  constructor(private readonly database: Database) {}
+  /** Callers queue here and not in PostgreSQL, so that a stalled holder cannot drain the pool. */
+  private readonly connections: Allowance;
+
+  constructor(
+    @Inject(SETTINGS) { limits }: Settings,
+    private readonly database: Database,
+  ) {
+    this.connections = new Allowance({
+      perHolder: 1,
+      perProcess: POOL_SIZE / 2,
+      waitMs: limits.databaseLockMs,
+      refusal: () => databaseUnavailable("the company's quota has been locked for too long"),
+    });
+  }
 
   /** Runs `work` in a transaction that, over all processes, is the only one to hold this company's lock. */
   hold<Result>(companyId: string, work: (transaction: Queryable) => Promise<Result>): Promise<Result> {
-    return this.database.transaction(async (transaction) => {
-      // The second time-out frees the lock of a process that freezes while it holds it.
-      await transaction.query(
-        `SET LOCAL lock_timeout = '10s'; SET LOCAL idle_in_transaction_session_timeout = '10s'`,
-      );
-      await transaction.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [
-        `hatchway quota ${companyId}`,
-      ]);
-      return work(transaction);
-    });
+    return this.connections.use(companyId, () =>
+      this.database.transaction(async (transaction) => {
+        await transaction.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [
+          `hatchway quota ${companyId}`,
+        ]);
+        return work(transaction);
+      }),
+    );
   }
 }

@@ -26,6 +26,17 @@ export class Reservations {
     return usage!;
   }
 
+  /** Adds to what the run has used of its budget, and gives the sum. */
+  async chargeRun(runId: string, byteSize: number, transaction: Queryable = this.database): Promise<number> {
+    const [budget] = await transaction.query<{ charged_bytes: number }>(
+      `INSERT INTO runner_capture_budgets AS budget VALUES ($1, $2)
+       ON CONFLICT (run_id) DO UPDATE SET charged_bytes = budget.charged_bytes + $2
+       RETURNING charged_bytes`,
+      [runId, byteSize],
+    );
+    return budget!.charged_bytes;
+  }
+
   find(id: string): Promise<Reservation | null> {
     return this.rows.findOneBy({ id });
   }

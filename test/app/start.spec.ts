@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DataSource } from 'typeorm';
 import { dataSourceOptions } from '../../config/index.js';
@@ -75,6 +75,20 @@ describe('hatchway serve', () => {
       const { exited } = startCli(['serve', '--config', file], { env });
       expect(await exited).toEqual({ code: 1, stdout: '', stderr: `hatchway: ${line}\n` });
     }
+  });
+
+  test('says at once that a data folder is of another major version of PostgreSQL', async () => {
+    const dataDir = temporaryFolder();
+    const data = join(dataDir, 'postgres/server/data');
+    mkdirSync(data, { recursive: true });
+    writeFileSync(join(data, 'PG_VERSION'), '17\n');
+    const { code, stderr } = await startCli(['demo'], { env: { PORT: '0', HATCHWAY_DATA_DIR: dataDir } })
+      .exited;
+    expect(code).toBe(1);
+    expect(stderr).toMatch(
+      /data of PostgreSQL 17, and this Hatchway embeds PostgreSQL 18.*docs\/database.md/,
+    );
+    expect(readdirSync(data)).toEqual(['PG_VERSION']);
   });
 
   test('shares one embedded PostgreSQL among processes, restarts it, and stops it with the last', async () => {

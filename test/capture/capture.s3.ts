@@ -9,6 +9,7 @@ import { type Minio, S3_ENV, startMinio } from '../support/minio.js';
 import { ACROSS_2_GIB, expectPagesPast2GiB, expectPagesToAddUp } from './paging.js';
 import {
   booksOf,
+  FEW_SMALL_CAPTURES,
   download,
   listed,
   newCompany,
@@ -134,7 +135,7 @@ test('kill -9 in mid-upload leaves parts that reconciling removes', async () => 
     databaseUrl,
     dataDir,
     env: S3_ENV,
-    limits: { leaseMs: 3000 },
+    limits: { ...FEW_SMALL_CAPTURES, leaseMs: 3000 },
   });
   const runner = await newCompany(doomed);
   let isStuck = false;

@@ -18,6 +18,8 @@ export const READ = { operationId: 'GET /data' };
 export const WRITE = { operationId: 'POST /data', body: { note: 'once' } };
 export const SENSITIVE = { operationId: 'GET /keys' };
 export const CONTENT = 'GET /api/assets/{assetId}/content';
+/** So that a test of large captures need not move megabytes. */
+export const FEW_SMALL_CAPTURES = { smallCaptureBytes: 24 * 1024 };
 export const FRAMINGS = ['plain', 'chunked', 'gzip'] as const;
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
@@ -47,7 +49,12 @@ export async function startDataHost(moreOperations: string[] = []) {
 /** Hatchway and its host. A test may change `limits`; `reset` puts them back. */
 export async function startRig(given: InProcessOptions = {}, moreOperations?: string[]) {
   const { host, options } = await startDataHost(moreOperations);
-  const hatchway = await startHatchway({ ...given, ...options, env: { ...options.env, ...given.env } });
+  const hatchway = await startHatchway({
+    ...given,
+    ...options,
+    env: { ...options.env, ...given.env },
+    limits: { ...FEW_SMALL_CAPTURES, ...given.limits },
+  });
   const { limits } = hatchway.settings;
   const database = hatchway.app.get(Database);
   const original = { ...limits };

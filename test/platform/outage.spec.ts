@@ -1,3 +1,4 @@
+import { Logger } from '@nestjs/common';
 import { getDataSourceToken } from '@nestjs/typeorm';
 import { DATA_SOURCE } from '../../config/index.js';
 import { type DatabaseLink, startDatabaseLink } from '../support/database-link.js';
@@ -5,6 +6,7 @@ import {
   createDatabase,
   eventually,
   type Hatchway,
+  sql,
   startHatchway,
   startHost,
   type TestHost,
@@ -20,7 +22,7 @@ beforeAll(async () => {
   hatchway = await startHatchway({
     hosts: [host.settings],
     databaseUrl: link.url,
-    limits: { leaseMs: 3000 },
+    limits: { leaseMs: 3000, databaseDiskCheckMs: 1000 },
   });
 });
 beforeEach(() => forget(host));
@@ -73,6 +75,58 @@ test('a result that cannot be recorded still reaches its caller, and is recorded
   );
   expect(await runner.result('call_api', create(), 'id')).toEqual(result);
   expect(host.requests).toHaveLength(1);
+});
+
+describe('a database that answers, but can take no write,', () => {
+  const readiness = () => hatchway.admin('GET', '/readyz');
+  const isReady = async () => (await readiness()).status === 200;
+
+  async function expectCause(cause: string, mend: () => Promise<unknown>) {
+    const logged = jest.spyOn(Logger.prototype, 'error');
+    try {
+      await eventually(async () => (await readiness()).body.detail?.includes(cause));
+      expect(refusal(await readiness())).toBe('503 database_unavailable');
+      expect(logged.mock.calls.filter(([{ message }]) => message.includes(cause))).toHaveLength(1);
+    } finally {
+      logged.mockRestore();
+      await mend();
+    }
+    await eventually(isReady);
+  }
+
+  test('is not ready while it is read-only', async () => {
+    const name = new URL(link.url).pathname.slice(1);
+    async function setReadOnly(value: string) {
+      await sql(
+        process.env.TEST_POSTGRES_URL!,
+        `ALTER DATABASE ${name} SET default_transaction_read_only = ${value}`,
+      );
+      link.cut();
+      link.mend();
+    }
+    await setReadOnly('on');
+    await expectCause('it is read-only', () => setReadOnly('off'));
+  });
+
+  // A test cannot mount a small disk, so PostgreSQL is made to raise a full one's error wherever a table is made.
+  test('is not ready while its disk is full, though no call has failed yet', async () => {
+    await hatchway.sql(`
+      CREATE FUNCTION no_space() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+      CREATE EVENT TRIGGER no_space ON ddl_command_start WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION no_space()`);
+    await expectCause('its disk is full', () => hatchway.sql('DROP EVENT TRIGGER no_space'));
+  });
+
+  test('tells the caller of a write that the disk is full, and sends nothing', async () => {
+    const runner = await hatchway.admit();
+    await hatchway.sql(`
+      CREATE FUNCTION no_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+      CREATE TRIGGER no_row BEFORE INSERT ON runner_receipts EXECUTE FUNCTION no_row()`);
+    const reply = await runner.call('call_api', create());
+    await hatchway.sql('DROP TRIGGER no_row ON runner_receipts');
+    expect([refusal(reply), host.requests]).toEqual(['503 database_unavailable', []]);
+    expect(reply.body.detail).toContain('its disk is full');
+    await eventually(isReady);
+  });
 });
 
 test('a connection that the database ends just as it is handed out does not end the process', async () => {

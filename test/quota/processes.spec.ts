@@ -12,6 +12,7 @@ import {
 } from '../support/index.js';
 import {
   booksOf,
+  FEW_SMALL_CAPTURES,
   holding,
   listed,
   newCompany,
@@ -25,6 +26,7 @@ import {
 const LIMIT = MIB;
 const SENT = 900 * KIB;
 const limits = {
+  ...FEW_SMALL_CAPTURES,
   captureBytes: LIMIT,
   runCaptureBudgetBytes: 3 * LIMIT - 1,
   companyCaptureBytes: 4 * LIMIT,

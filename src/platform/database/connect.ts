@@ -11,9 +11,7 @@ export async function connect(options: DataSourceOptions): Promise<DataSource> {
     await dataSource.initialize();
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new StartError(
-      `DATABASE_URL: cannot connect (${message || code}). Start PostgreSQL, or correct the address.`,
-    );
+    throw new StartError(`DATABASE_URL: cannot connect (${message || code}). ${remedyFor(code, message)}`);
   }
   try {
     await migrate(dataSource);
@@ -25,6 +23,18 @@ export async function connect(options: DataSourceOptions): Promise<DataSource> {
       `DATABASE_URL: cannot migrate (${(error as Error).message}). Use a database of Hatchway's own, which its user owns.`,
     );
   }
+}
+
+function remedyFor(code = '', message = ''): string {
+  if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
+    return (
+      "Here sslmode=require verifies the server's certificate and name. Add sslrootcert=FILE with the certificate of its issuer, " +
+      'or, to encrypt without verifying, use sslmode=require&uselibpqcompat=true.'
+    );
+  }
+  if (message.includes('does not support SSL')) return 'Turn on ssl in PostgreSQL, or use sslmode=disable.';
+  if (message.includes('no encryption')) return 'The server may insist on TLS: add sslmode=verify-full.';
+  return 'Start PostgreSQL, or correct the address.';
 }
 
 /** One transaction under one lock: of several processes that start together, the first does the work. */

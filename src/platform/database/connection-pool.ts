@@ -16,6 +16,8 @@ export class ConnectionPool extends pg.Pool {
   private readonly limits: Limits;
   /** When a connection last fell silent. Whatever dropped it has probably dropped the idle ones too. */
   private silenceAt = -Infinity;
+  /** A failure at the start is reported by the command, and needs no line in the log. */
+  private hasConnected = false;
 
   constructor(options: pg.PoolConfig & { limits: Limits }) {
     super({
@@ -25,6 +27,7 @@ export class ConnectionPool extends pg.Pool {
       onFailure: (error) => this.noteFailure(error),
     } as ConnectionOptions);
     this.limits = options.limits;
+    this.once('connect', () => (this.hasConnected = true));
     this.on('release', (_error, client) => {
       const connection = client as BorrowedConnection;
       if (!connection.isSettled) connection.destroy('it was given back inside a transaction');
@@ -81,6 +84,6 @@ export class ConnectionPool extends pg.Pool {
 
   private noteFailure(error: unknown): void {
     if (error instanceof ConnectionInDoubt) this.silenceAt = performance.now();
-    if (!this.ending) this.outages.note(error);
+    if (this.hasConnected && !this.ending) this.outages.note(error);
   }
 }

@@ -4,6 +4,7 @@ import { DATA_SOURCE, dataSourceOptions, SETTINGS, type Settings } from '../../.
 import { connect } from './connect.js';
 import { DatabaseServer } from './database-server.js';
 import { Database } from './database.js';
+import { WriteProbe } from './write-probe.js';
 
 @Module({
   providers: [
@@ -34,7 +35,7 @@ class DatabaseServerModule {}
       dataSourceFactory: (options) => connect(options!),
     }),
   ],
-  providers: [Database],
-  exports: [Database],
+  providers: [Database, WriteProbe],
+  exports: [Database, WriteProbe],
 })
 export class DatabaseModule {}

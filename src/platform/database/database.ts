@@ -6,6 +6,7 @@ import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { DATA_SOURCE, SETTINGS, type Settings } from '../../../config/index.js';
 import type { ConnectionPool } from './connection-pool.js';
 import { DatabaseServer } from './database-server.js';
+import type { OutageLog } from './outage-log.js';
 import { databaseUnavailable, outageCause } from './outage.js';
 
 // The second time-out frees the locks of a process that freezes, or is cut off, while it holds them.
@@ -43,6 +44,10 @@ export class Database implements Queryable, OnApplicationShutdown {
 
   get manager(): EntityManager {
     return this.dataSource.manager;
+  }
+
+  get outages(): OutageLog {
+    return this.pool.outages;
   }
 
   /** When it resolves, the statement is committed and other connections can see what it wrote. */

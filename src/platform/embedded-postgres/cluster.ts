@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { chown, rename, rm, writeFile } from 'node:fs/promises';
+import { chown, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { StartError } from '../../../config/index.js';
@@ -40,6 +40,19 @@ export class Cluster {
     ]);
     await rm(passwordFile);
     await rename(draft, this.dataDir);
+  }
+
+  /** PostgreSQL cannot open the files of another major version, and would say so only in its own log. */
+  async assertSameMajorVersion(): Promise<void> {
+    const file = join(this.dataDir, 'PG_VERSION');
+    if (!existsSync(file)) return;
+    const found = (await readFile(file, 'utf8')).trim();
+    const { majorVersion } = this.installation;
+    if (found === majorVersion) return;
+    throw new StartError(
+      `${this.dataDir} holds the data of PostgreSQL ${found}, and this Hatchway embeds PostgreSQL ${majorVersion}. Nothing was changed. ` +
+        'Use the Hatchway that made it, or move the data over as docs/database.md describes.',
+    );
   }
 
   async start(port: number): Promise<void> {

@@ -44,6 +44,7 @@ export class EmbeddedPostgres {
     const unlock = await lock(this.home, { stale: 5000, retries, onCompromised: () => undefined });
     try {
       const cluster = new Cluster(await install(this.home));
+      await cluster.assertSameMajorVersion();
       const [pipe, portFile] = [join(this.home, 'users'), join(this.home, 'port')];
       if (existsSync(portFile)) this.port = Number(await readFile(portFile, 'utf8'));
 

@@ -11,6 +11,7 @@ const execute = promisify(execFile);
 /** PostgreSQL's programs, and a folder and a user that they can run with. */
 export interface Installation {
   binDir: string;
+  majorVersion: string;
   /** Owned by the user that the server runs as. */
   serverDir: string;
   /** Spread into the options of `spawn`. */
@@ -24,17 +25,19 @@ export async function install(home: string): Promise<Installation> {
   // The server gets none of this process's variables: they hold the hosts' credentials.
   const runAs = { cwd: serverDir, env: { PATH: process.env.PATH, LC_ALL: 'C' } };
   const packageDir = findPackage();
+  const version = await versionOf(packageDir);
+  const majorVersion = version.split('.')[0]!;
   if (process.getuid?.() !== 0) {
     await restoreSymlinks(join(packageDir, 'native'));
-    return { binDir: join(packageDir, 'native/bin'), serverDir, runAs };
+    return { binDir: join(packageDir, 'native/bin'), majorVersion, serverDir, runAs };
   }
 
   // PostgreSQL refuses to run as root, and its user may be unable to reach node_modules.
   await openToOthers(home);
-  const copy = await copyPrograms(packageDir, home);
+  const copy = await copyPrograms(packageDir, version, home);
   const [uid, gid] = await Promise.all([idOfNobody('-u'), idOfNobody('-g')]);
   await chown(serverDir, uid, gid);
-  return { binDir: join(copy, 'bin'), serverDir, runAs: { ...runAs, uid, gid } };
+  return { binDir: join(copy, 'bin'), majorVersion, serverDir, runAs: { ...runAs, uid, gid } };
 }
 
 function findPackage(): string {
@@ -61,10 +64,12 @@ async function restoreSymlinks(native: string): Promise<void> {
   }
 }
 
-async function copyPrograms(packageDir: string, home: string): Promise<string> {
-  const { version } = JSON.parse(await readFile(join(packageDir, 'package.json'), 'utf8')) as {
-    version: string;
-  };
+async function versionOf(packageDir: string): Promise<string> {
+  return (JSON.parse(await readFile(join(packageDir, 'package.json'), 'utf8')) as { version: string })
+    .version;
+}
+
+async function copyPrograms(packageDir: string, version: string, home: string): Promise<string> {
   const copy = join(home, `programs-${version}`);
   if (!existsSync(copy)) {
     const draft = `${copy}.new`;

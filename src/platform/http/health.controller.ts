@@ -1,6 +1,6 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { Database } from '../database/database.js';
+import { WriteProbe } from '../database/write-probe.js';
 import { Shutdown } from '../shutdown.js';
 import { PublicRoute } from './route.js';
 
@@ -10,7 +10,7 @@ const OK = { status: 'ok' };
 @Controller()
 export class HealthController {
   constructor(
-    private readonly database: Database,
+    private readonly writeProbe: WriteProbe,
     private readonly shutdown: Shutdown,
   ) {}
 
@@ -25,7 +25,7 @@ export class HealthController {
   @PublicRoute({ summary: 'Whether the process can serve calls', returns: OK })
   async ready(): Promise<typeof OK> {
     this.shutdown.assertNotBegun();
-    await this.database.query('SELECT 1');
+    await this.writeProbe.check();
     return OK;
   }
 }
