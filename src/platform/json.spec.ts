@@ -1,5 +1,16 @@
 import fc from 'fast-check';
-import { canonicalJson, compactJson, JsonTooDeepError, parseJson, RawJson, stringifyJson } from './json.js';
+import {
+  canonicalJson,
+  canonicalJsonInSlices,
+  isJsonObject,
+  parseJsonInSlices,
+  stringifyJsonInSlices,
+  compactJson,
+  JsonTooDeepError,
+  parseJson,
+  RawJson,
+  stringifyJson,
+} from './json.js';
 
 describe('JSON that keeps its digits', () => {
   it.each(['9007199254740993', '-0', '1.10', '1e400', '0.1234567890123456789', '1E5', '12'])(
@@ -45,5 +56,91 @@ describe('JSON that keeps its digits', () => {
     expect(canonicalJson(parseJson('{"b":[{"y":1,"x":2.0}],"a":null}'))).toBe(
       '{"a":null,"b":[{"x":2.0,"y":1}]}',
     );
+  });
+});
+
+describe('the parser and the writer that can pause', () => {
+  // The `1.0` keeps the native parser out.
+  const inList = (text: string) => `[1.0,${text}]`;
+  const outcomeOf = (parse: () => unknown) => {
+    try {
+      return JSON.stringify(parse());
+    } catch (error) {
+      return (error as Error).name;
+    }
+  };
+
+  it('accept and refuse what the native parser does', () => {
+    const tokens = [
+      ...'[]{},:" \n\\-.e01',
+      '"a"',
+      '"__proto__"',
+      '"\\u00e9"',
+      '"\t"',
+      'true',
+      'nul',
+      'null',
+      '\u00a0',
+    ];
+    const soup = fc.array(fc.constantFrom(...tokens), { maxLength: 7 }).map((parts) => parts.join(''));
+    const spaced = fc.jsonValue().map((value) => JSON.stringify(value, null, '\t\r'));
+    const agrees = (text: string) =>
+      outcomeOf(() => parseJson(inList(text))) === outcomeOf(() => JSON.parse(inList(text)));
+    fc.assert(fc.property(fc.oneof({ arbitrary: soup, weight: 10 }, spaced), agrees), {
+      seed: 1,
+      numRuns: 4000,
+    });
+  });
+
+  it('write what the native printer does', async () => {
+    const values = fc.anything({
+      withDate: true,
+      withNullPrototype: true,
+      withSparseArray: true,
+      withMap: true,
+    });
+    const agrees = async (value: unknown) =>
+      (await stringifyJsonInSlices(value)) === (JSON.stringify(value) ?? 'null');
+    await fc.assert(fc.asyncProperty(values, agrees), { seed: 1, numRuns: 300 });
+  });
+
+  it('give the canonical text of which stored digests were made', () => {
+    function released(value): string {
+      if (value instanceof RawJson) return value.text;
+      if (Array.isArray(value)) return `[${value.map(released).join(',')}]`;
+      if (!isJsonObject(value)) return JSON.stringify(value) ?? 'null';
+      const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+      return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${released(value[key])}`)}}`;
+    }
+    const values = fc.oneof(
+      fc.anything({ withDate: true }),
+      fc.json().map((text) => parseJson(inList(text))),
+    );
+    fc.assert(
+      fc.property(values, (value) => canonicalJson(value) === released(value)),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  it('let other work in while they are at a long text, and keep its digits', async () => {
+    const text = `[${Array.from({ length: 10_000 }, (_, n) => `{"a":${n}.0,"b":[9007199254740993]}`)}]`;
+    async function withTurns<Result>(work: Promise<Result>) {
+      let turns = 0;
+      const count = () => void (turns++ < 3 && setImmediate(count));
+      count();
+      const result = await work;
+      expect(turns).toBeGreaterThan(3);
+      return result;
+    }
+    const value = await withTurns(parseJsonInSlices(text));
+    expect(await withTurns(stringifyJsonInSlices(value))).toBe(text);
+    expect(await withTurns(canonicalJsonInSlices(value))).toBe(text);
+    expect(stringifyJson(value)).toBe(text);
+  });
+
+  it('refuse a value that contains itself', () => {
+    const list: unknown[] = [];
+    list.push(list);
+    expect(() => canonicalJson(list)).toThrow('contains itself');
   });
 });

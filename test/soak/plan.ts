@@ -12,6 +12,7 @@ export type Size = (typeof SIZES)['full'];
 export const LIMITS = {
   leaseMs: 3000,
   stallMs: 2000,
+  smallCaptureBytes: 24 * KIB,
   captureBytes: 320 * KIB,
   runCaptureBudgetBytes: 2 * MIB,
   companyCaptureBytes: 4 * MIB,
