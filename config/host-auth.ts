@@ -7,7 +7,7 @@ export function authsOf(auth: HostAuth): SingleAuth[] {
 }
 
 /** The names of the headers, or of the query parameters, that a host's credential fills. */
-export function credentialNames(auth: HostAuth, place: 'header' | 'query'): string[] {
+function credentialNames(auth: HostAuth, place: 'header' | 'query'): string[] {
   return authsOf(auth).flatMap((one) => {
     if (one.type === 'api-key') return one.in === place ? [one.name] : [];
     return place === 'header' && one.type !== 'none' ? ['Authorization'] : [];

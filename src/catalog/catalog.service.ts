@@ -4,6 +4,7 @@ import { type Host, Hosts } from '../hosts/index.js';
 import { invalidArguments, Problem, quoted } from '../platform/index.js';
 import { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from './asset-content.js';
 import { type HostCatalog, loadHostCatalog } from './host-catalog.js';
+import { type Located, Locator } from './locate.js';
 import { nearestIds } from './nearest-ids.js';
 import type { Operation } from './operation.js';
 import { splitId } from './rules.js';
@@ -15,6 +16,7 @@ const LOGGED_WARNINGS = 20;
 export class Catalog implements OnModuleInit, OnApplicationBootstrap {
   private readonly logger = new Logger(Catalog.name);
   private readonly catalogs = new Map<string, HostCatalog>();
+  private readonly locators = new WeakMap<HostCatalog, Locator>();
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -77,11 +79,29 @@ export class Catalog implements OnModuleInit, OnApplicationBootstrap {
     return this.catalogs.get(operation.host)?.routes.shadowing(operation, pathValues) ?? [];
   }
 
+  /** The operation of this host that an address means, with its values. It may be a denied one. */
+  locate(hostName: string, method: string, url: URL): Located | undefined {
+    return this.locatorOf(hostName)?.locate(method, url);
+  }
+
+  /** Whether any of this host's operations is sent to the origin of `url`. */
+  isOwnOrigin(hostName: string, url: URL): boolean {
+    return this.locatorOf(hostName)?.isOwn(url) ?? false;
+  }
+
   /** The catalogs of these hosts. A run may name a host that has since left the settings. */
   of(hostNames: readonly string[]): HostCatalog[] {
     return [...new Set(hostNames)]
       .map((name) => this.catalogs.get(name))
       .filter((catalog) => catalog !== undefined);
+  }
+
+  private locatorOf(hostName: string): Locator | undefined {
+    const catalog = this.catalogs.get(hostName);
+    if (!catalog) return undefined;
+    if (!this.locators.has(catalog))
+      this.locators.set(catalog, new Locator(catalog.operations, catalog.routes));
+    return this.locators.get(catalog);
   }
 
   private async load(host: Host): Promise<void> {

@@ -63,6 +63,8 @@ export interface OperationRules {
   taskParam?: string;
   /** The headers that the agent may set: those that a rule names, and the harmless ones that are declared. */
   headerParams: readonly string[];
+  /** Replaces the host's `timeoutSeconds`. */
+  timeoutSeconds?: number;
 }
 
 export interface ResponseSummary {
@@ -114,6 +116,8 @@ export interface Operation {
   requestBody?: RequestBody;
   /** The media types that its successful responses declare. */
   responseMediaTypes: string[];
+  /** The headers that any of its responses declares, in lower case. */
+  responseHeaders?: string[];
   rules: OperationRules;
   docs: OperationDocs;
   /** Follows `$ref`s to the schema that they stand for; a dangling one gives `{}`. */

@@ -63,6 +63,7 @@ function restrict(operation: Operation, rule: Rule): void {
   rules.deny = rule.deny ?? rules.deny;
   rules.sensitive = rule.sensitive ?? rules.sensitive;
   rules.headerParams = rule.headerParams ?? rules.headerParams;
+  if (rule.timeoutSeconds) rules.timeoutSeconds = rule.timeoutSeconds;
   if (protocol !== undefined)
     rules.protocol = protocol === true ? clientFor(operation) : protocol || undefined;
   if (rule.baseUrl) {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer as createSecureServer, type ServerOptions } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -22,9 +23,13 @@ export type Handler = (request: SeenRequest, response: ServerResponse) => unknow
 export type TestHost = Awaited<ReturnType<typeof startHost>>;
 
 /** A real HTTP host. `paths` is the document's, or a list of operation ids. Set `handler` to change its answers. */
-export async function startHost(paths: object | string[], handler: Handler = () => ({ done: true })) {
+export async function startHost(
+  paths: object | string[],
+  handler: Handler = () => ({ done: true }),
+  tls?: ServerOptions,
+) {
   const requests: SeenRequest[] = [];
-  const server = createServer(async (incoming, response) => {
+  const listener: RequestListener = async (incoming, response) => {
     const body = await buffer(incoming).catch(() => undefined);
     if (!body) return;
     const { method, url, headers, socket } = incoming;
@@ -33,10 +38,11 @@ export async function startHost(paths: object | string[], handler: Handler = () 
     const answer = await host.handler(request, response);
     if (answer === undefined || answer === response || response.headersSent || response.destroyed) return;
     response.setHeader('content-type', 'application/json').end(JSON.stringify(answer));
-  });
+  };
+  const server = tls ? createSecureServer(tls, listener) : createServer(listener);
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = `${tls ? 'https' : 'http'}://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const openapi = join(temporaryFolder(), 'openapi.json');
   const document = {
     openapi: '3.1.0',
