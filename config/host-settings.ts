@@ -27,12 +27,18 @@ export function resolveHosts(hosts: HostFile[], from: HostSource): HostSettings[
     if (hosts.findIndex(({ name }) => name === host.name) !== index) {
       throw new StartError(`${where}.name "${host.name}" is used twice. Give each host its own name.`);
     }
-    const { openapi, reference } = host;
-    const isFile = typeof openapi === 'string' && !/^https?:\/\//i.test(openapi);
+    const { openapi, documentRoot, reference } = host;
+    const located = (place: string): string =>
+      /^https?:\/\//i.test(place) ? place : resolve(directory, place);
     const secrets = new HostSecrets(where, env, secretsOptional);
     return {
       ...host,
-      openapi: isFile ? resolve(directory, openapi) : openapi,
+      openapi: Array.isArray(openapi)
+        ? openapi.map(located)
+        : typeof openapi === 'string'
+          ? located(openapi)
+          : openapi,
+      documentRoot: documentRoot && resolve(directory, documentRoot),
       reference: reference && resolve(directory, reference),
       baseUrl: host.baseUrl?.replace(/\/+$/, ''),
       auth: resolveAuth(host.auth, secrets),

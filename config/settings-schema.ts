@@ -161,7 +161,13 @@ const documentFunction = z.custom<() => object | Promise<object>>((value) => typ
 
 const host = section({
   name: text.regex(/^[\w.-]{1,64}$/, 'must be up to 64 letters, digits, dots, dashes or underscores'),
-  openapi: z.union([text, documentFunction], 'must be a file or a URL').optional(),
+  openapi: z
+    .union(
+      [text, list(text).min(1, 'must not be an empty list'), documentFunction],
+      'must be a file, a URL, or a list of them',
+    )
+    .optional(),
+  documentRoot: text.optional(),
   baseUrl: baseUrl.optional(),
   adapter: text.default('generic'),
   companies: list(text).optional(),

@@ -72,7 +72,9 @@ export type DocumentSource = string | (() => object | Promise<object>);
 export interface HostSettings extends TransportSettings {
   name: string;
   /** Absent when the adapter knows where its host keeps the document. */
-  openapi?: DocumentSource;
+  openapi?: DocumentSource | string[];
+  /** Absolute path of a further folder that the documents' files may refer to. */
+  documentRoot?: string;
   baseUrl?: string;
   adapter: string;
   companies?: string[];

@@ -35,7 +35,7 @@ export class OwnHost implements OnApplicationShutdown {
       ...host,
       baseUrl: `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`,
       headers: { ...headers, [PASS_HEADER]: this.pass },
-      openapi: typeof openapi === 'string' ? openapi : () => this.describe(),
+      openapi: openapi && typeof openapi !== 'function' ? openapi : () => this.describe(),
     };
   }
 

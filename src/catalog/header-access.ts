@@ -1,3 +1,4 @@
+import { authsOf } from '../../config/index.js';
 import type { Host } from '../hosts/index.js';
 import type { Operation, Parameter } from './operation.js';
 
@@ -43,7 +44,7 @@ export function isProtectedHeader(host: Host, header: string): boolean {
 /** Whether a declared parameter only documents what the host's `auth` already sends. */
 export function describesCredential(host: Host, { name }: Parameter): boolean {
   if (apiKeyNames(host).some((key) => fold(key) === fold(name))) return true;
-  return TOKEN.test(fold(name)) && [host.auth].flat().some(({ type }) => type !== 'none');
+  return TOKEN.test(fold(name)) && authsOf(host.auth).some(({ type }) => type !== 'none');
 }
 
 /** The required headers that neither the settings nor the document give a value. */
@@ -63,9 +64,9 @@ export function headersWithoutValue(operation: Operation, host: Host): Parameter
 }
 
 export function apiKeyNames({ auth }: Host, place?: 'header' | 'query'): string[] {
-  return [auth]
-    .flat()
-    .flatMap((one) => (one.type === 'api-key' && one.in === (place ?? one.in) ? one.name : []));
+  return authsOf(auth).flatMap((one) =>
+    one.type === 'api-key' && one.in === (place ?? one.in) ? one.name : [],
+  );
 }
 
 /** CGI-style servers read "_" and "-" as the same character. */

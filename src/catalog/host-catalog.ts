@@ -1,11 +1,11 @@
-import { type Rule, StartError } from '../../config/index.js';
+import { type Limits, type Rule, StartError } from '../../config/index.js';
 import type { Host } from '../hosts/index.js';
 import { asObject } from '../platform/index.js';
-import { loadDocument } from './documents/load-document.js';
-import { type DocumentLimits, readText } from './documents/read-text.js';
+import { textFetcher } from './documents/fetch-text.js';
+import { readText } from './documents/read-text.js';
 import { openHarmlessHeaders } from './header-access.js';
-import { OperationReader } from './openapi/operation-reader.js';
-import { faultOfPath, readPaths } from './openapi/read-paths.js';
+import { readHostOperations } from './host-operations.js';
+import { faultOfPath } from './openapi/read-paths.js';
 import { asText, BrokenOperation } from './openapi/values.js';
 import type { Operation } from './operation.js';
 import { plainPath } from './path-template.js';
@@ -15,7 +15,7 @@ import { configurationWarnings } from './remedies.js';
 import { Routes, shapeOf } from './routes.js';
 import { RuleBook, splitId } from './rules.js';
 
-/** One host's operations, with its rules and reference applied. */
+/** One host's operations, with its rules and reference applied. Nothing changes it once it is built. */
 export interface HostCatalog {
   host: Host;
   /** What the document calls the API. */
@@ -26,7 +26,7 @@ export interface HostCatalog {
   routes: Routes;
   /** Those whose summary a rule corrected. */
   summarised: ReadonlySet<Operation>;
-  /** Faults in the document. */
+  /** Faults in the documents, and operations that cannot be called as configured. */
   warnings: string[];
   /** Faults in the operator's rules and reference. They fail `hatchway catalog check`. */
   errors: string[];
@@ -35,14 +35,13 @@ export interface HostCatalog {
 /** Throws a `StartError` when the document or the reference cannot be read at all. */
 export async function loadHostCatalog(
   host: Host,
-  limits: DocumentLimits,
+  limits: Limits,
   settingsName?: string,
+  fetchText = textFetcher(host, limits),
 ): Promise<HostCatalog> {
   const owner = `${settingsName ? `${settingsName}: ` : ''}host "${host.name}"`;
-  const source = host.openapi ?? (() => host.adapter.document!(host));
-  const document = await inSetting(`${owner}: openapi`, loadDocument(source, limits));
-  const reader = new OperationReader(document, host);
-  const { operations, broken, warnings } = readPaths(document, reader);
+  const reading = readHostOperations(host, limits, fetchText);
+  const { documents, operations, broken, warnings, declare } = await inSetting(`${owner}: openapi`, reading);
   const errors: string[] = [];
   const adapterRules = host.adapter.rules ?? [];
 
@@ -53,7 +52,7 @@ export async function loadHostCatalog(
     const exists = operations.some(
       (known) => known.method === method && shapeOf(known.path).join('/') === route,
     );
-    if (!exists) operations.push(reader.read(method, path));
+    if (!exists) operations.push(declare(method, path));
   }
 
   const book = new RuleBook([...operations, ...broken]);
@@ -85,7 +84,7 @@ export async function loadHostCatalog(
     for (const fault of applyReference(markdown, lookUp)) errors.push(`${host.reference}: ${fault}.`);
   }
   if (operations.length === 0) warnings.push('The document has no operations under "paths".');
-  const title = asText(asObject(document.root.info).title);
+  const title = asText(asObject(documents[0]!.root.info).title);
   return { host, title, operations, byId, routes, summarised: book.summarised, warnings, errors };
 }
 

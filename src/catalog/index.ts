@@ -1,6 +1,7 @@
 export { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from './asset-content.js';
 export { CatalogModule } from './catalog.module.js';
 export { Catalog } from './catalog.service.js';
+export { type FetchedText, type FetchText, textFetcher } from './documents/fetch-text.js';
 export { readText } from './documents/read-text.js';
 export {
   apiKeyNames,

@@ -1,6 +1,7 @@
 import { TextWindow } from '../capture/index.js';
 import {
   BooleanField,
+  ChoiceField,
   JsonField,
   type JsonObject,
   NestedField,
@@ -8,6 +9,7 @@ import {
   ObjectField,
   TextField,
 } from '../platform/index.js';
+import { FILE_ENCODINGS } from './request/index.js';
 
 export class FileSource {
   @TextField({ optional: true }) artifactId?: string;
@@ -15,8 +17,15 @@ export class FileSource {
   @TextField({ optional: true, description: 'Or a relative path in the workspace.' })
   path?: string;
 
-  @TextField({ optional: true, maxLength: 200, description: 'Multipart field; default "file".' })
+  @TextField({
+    optional: true,
+    maxLength: 200,
+    description: 'Multipart field, or dotted field of a JSON body.',
+  })
   field?: string;
+
+  @ChoiceField(FILE_ENCODINGS, { optional: true, description: 'Needed in a JSON body.' })
+  encoding?: (typeof FILE_ENCODINGS)[number];
 }
 
 export class ReadArguments {

@@ -2,7 +2,6 @@ import { dump } from 'js-yaml';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DEFAULT_LIMITS, StartError } from '../../config/index.js';
-import { startHost } from '../support/host.js';
 import { bodyOf, documentOf, load, save, search, withBody } from './support.js';
 
 const NOTE = { type: 'object', properties: { text: { type: 'string' } } };
@@ -46,7 +45,6 @@ it.each([
   ['an empty file', '', 'is empty'],
   ['broken YAML', 'openapi: 3.1.0\npaths:\n  a: [\n b', 'line 5'],
   ['cut-off JSON', json.slice(0, -20), 'Correct the YAML or JSON there'],
-  ['a repeated key', `${yaml}paths: {}`, 'duplicated mapping key'],
   ['a web page', '<!doctype html><title>Docs</title>', 'has no "openapi" or "swagger" version'],
   ['another version', 'swagger: "1.2"', 'has version "1.2"'],
   ['paths as a list', 'openapi: 3.1.0\npaths: [a]', '"paths" is not a mapping'],
@@ -157,20 +155,84 @@ describe('several files', () => {
     },
   );
 
-  it('are never fetched, though the document itself may be', async () => {
-    const server = await startHost([]);
-    try {
-      const served = { ...referring(`${server.url}/note.json`), servers: [{ url: '/v1' }] };
-      served.paths['/other'] = { put: withBody({ $ref: 'note.json' }) };
-      server.handler = () => served;
-      const catalog = await load(`${server.url}/openapi.json`);
-      expect(catalog.warnings).toEqual(
-        Array(2).fill(expect.stringContaining('is a URL, which is never fetched')),
-      );
-      expect(catalog.operations[0].baseUrl).toBe(`${server.url}/v1`);
-      expect(server.requests.map(({ url }) => url)).toEqual(['/openapi.json']);
-    } finally {
-      await server.close();
-    }
+  it('may lie anywhere under documentRoot, and nowhere else', async () => {
+    const served = referring('../../types/note.json');
+    served.paths['/other'] = { put: withBody({ $ref: '../../../private.json' }) };
+    const main = save({
+      'repo/apis/notes/api.json': served,
+      'repo/types/note.json': NOTE,
+      'private.json': NOTE,
+    });
+    expect((await load(main)).warnings).toEqual(Array(2).fill(expect.stringContaining('Set documentRoot')));
+    const catalog = await load(main, { documentRoot: join(dirname(main), '../..') });
+    expect(catalog.warnings).toEqual([expect.stringMatching(/^PUT \/other is incomplete/)]);
+    expect(bodyOf(resultOf(catalog))).toEqual(NOTE);
   });
 });
+
+it('warns of a repeated YAML key, and uses its last value', async () => {
+  const file = save({ 'api.yaml': yaml.replace(/( *)summary: .*/, '$1summary: First\n$&') });
+  const catalog = await load(file);
+  expect(catalog.warnings).toEqual([expect.stringContaining(`${file}: line 9 repeats the key "summary"`)]);
+  expect(resultOf(catalog).summary).toBe('Créer une note');
+});
+
+describe('a reference to an $id', () => {
+  const TEXT = { type: 'string', maxLength: 7 };
+  const note = (text, more) => ({ type: 'object', properties: { text }, ...more });
+  const URI = 'https://schemas.test/v1/note';
+
+  it.each([
+    ['a URL', URI, { Note: note(TEXT, { $id: URI }) }],
+    ['a URN', 'urn:acme:note', { Note: note(TEXT, { $id: 'urn:acme:note' }) }],
+    ['a bare name', 'Note#', { Other: note(TEXT, { $id: 'Note' }) }],
+    ['an anchor of the old kind', '#note', { Note: note(TEXT, { $id: '#note' }) }],
+    ['a pointer into one', `${URI}#/$defs/Note`, { All: { $id: URI, $defs: { Note: note(TEXT) } } }],
+    [
+      'its neighbour',
+      URI,
+      { Note: note({ $ref: 'text' }, { $id: URI }), Text: { ...TEXT, $id: 'https://schemas.test/v1/text' } },
+    ],
+    ['its own $defs', URI, { Note: note({ $ref: '#/$defs/Text' }, { $id: URI, $defs: { Text: TEXT } }) }],
+    [
+      'the components around it',
+      URI,
+      { Note: note({ $ref: '#/components/schemas/Text' }, { $id: URI }), Text: TEXT },
+    ],
+  ])('finds %s', async (_what, $ref, schemas) => {
+    const catalog = await load(
+      save({ 'api.json': documentOf({ 'POST /notes': withBody({ $ref }) }, { components: { schemas } }) }),
+    );
+    expect(catalog.warnings).toEqual([]);
+    expect(bodyOf(resultOf(catalog))).toEqual(note(TEXT));
+  });
+});
+
+it.each([
+  ['OpenAPI 3', '#/components/schemas', { propertyName: 'kind' }],
+  ['Swagger', '#/definitions', 'kind'],
+])(
+  'shows the subtypes of a discriminator with no mapping, in %s',
+  async (version, section, discriminator) => {
+    const child = (parent, field, more) => ({
+      allOf: [{ $ref: `${section}/${parent}` }, { properties: { [field]: {} } }],
+      ...more,
+    });
+    const schemas = {
+      Pet: { type: 'object', discriminator, properties: { kind: { type: 'string' } } },
+      Dog: child('Pet', 'barks'),
+      Puppy: child('Dog', 'teething', { 'x-ms-discriminator-value': 'young-dog' }),
+      Rock: { properties: { weight: {} } },
+    };
+    const schema = { $ref: `${section}/Pet` };
+    const paths = { '/notes': { post: { parameters: [{ name: 'pet', in: 'body', schema }] } } };
+    const catalog = await load(
+      version === 'Swagger'
+        ? { swagger: '2.0', paths, definitions: schemas }
+        : documentOf({ 'POST /notes': withBody(schema) }, { components: { schemas } }),
+    );
+    const shown = JSON.stringify(bodyOf(resultOf(catalog)));
+    for (const word of ['Dog', 'barks', 'young-dog', 'teething']) expect(shown).toContain(`"${word}"`);
+    expect(shown).not.toContain('weight');
+  },
+);

@@ -134,8 +134,10 @@ describe('files', () => {
   ])('go raw for %j and contentType %s', async (types, given, contentType) => {
     const plan = await taking(types);
     expect(plan({ files: [file('x')], contentType: given })).toMatchObject({ contentType, text: 'x' });
-    for (const args of [{ files: [file('x'), file('y')] }, { files: [file('x')], body: 'y' }]) {
-      expect(refusal(() => plan({ ...args, contentType: given }))).toEqual(invalid(/one entry in "files"/));
+    for (const args of [{ files: [file('x'), file('y')] }, { files: [file('x')], body: { y: 1 } }]) {
+      expect(refusal(() => plan({ ...args, contentType: given }))).toEqual(
+        invalid(/one entry in "files"|needs "field"/),
+      );
     }
   });
 });

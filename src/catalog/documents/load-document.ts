@@ -1,12 +1,16 @@
-import { realpath, stat } from 'node:fs/promises';
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { type DocumentSource, StartError } from '../../../config/index.js';
 import { isJsonObject, type JsonObject } from '../../platform/index.js';
+import { serverAddress } from '../openapi/servers.js';
+import { type FileAccess, FileSet } from './file-set.js';
+import { entryUrl, indexEntries } from './kubernetes-index.js';
 import { parseDocument, type ParsedFile } from './parse-document.js';
-import { displayName, type DocumentLimits, isUrl, readText, tooLarge } from './read-text.js';
-import { percentDecoded, References, ROOT_FILE, splitReference } from './references.js';
+import { displayName, isUrl, readText, tooLarge } from './read-text.js';
+import { References } from './references.js';
+import { mapSubtypes } from './subtypes.js';
 
 export interface ApiDocument {
+  /** Its file or URL, as messages show it. */
+  name: string;
   root: JsonObject;
   isSwagger: boolean;
   references: References;
@@ -14,22 +18,101 @@ export interface ApiDocument {
   url?: string;
 }
 
-const SHARED_FOLDER = /^(common|shared|components|schemas|models|definitions)$/i;
-const NEVER_FETCHED = 'is a URL, which is never fetched';
+export interface DocumentAccess extends FileAccess {
+  baseUrl?: string;
+  /** Gets a sentence for each fault that leaves the documents usable. */
+  warnings: string[];
+}
 
-/** Reads a Swagger 2.0 or OpenAPI 3 document with the files that it refers to. Throws a `StartError`. */
-export async function loadDocument(source: DocumentSource, limits: DocumentLimits): Promise<ApiDocument> {
-  const name = typeof source === 'string' ? displayName(source) : 'the supplied document';
-  const text = typeof source === 'string' ? await readText(source, limits) : await supplied(source, name);
-  if (text.length > limits.documentBytes) throw tooLarge(name, limits.documentBytes);
-  const main = parseDocument(text, name, limits.documentBytes);
-  const root = checkVersion(main.root, name);
+interface OpenedFile {
+  name: string;
+  file: ParsedFile;
+  size: number;
+  /** The path, or the URL that answered. Absent for a supplied document. */
+  place?: string;
+}
 
+const PARALLEL_FETCHES = 8;
+
+/**
+ * Reads a Swagger 2.0 or OpenAPI 3 document with the files that it refers to, or each document of a Kubernetes
+ * index. Throws a `StartError`.
+ */
+export async function loadDocuments(source: DocumentSource, access: DocumentAccess): Promise<ApiDocument[]> {
+  const opened = await open(source, access);
   const url = typeof source === 'string' && isUrl(source) ? source : undefined;
-  const files = new FileSet(limits, text.length);
-  await files.gather(main, typeof source === 'string' && !url ? source : undefined);
+  const entries = indexEntries(opened.file.root);
+  if (!entries) return [await complete(opened, url, access)];
+
+  const from = url ?? access.baseUrl;
+  if (from === undefined) {
+    throw new StartError(
+      `${opened.name}: is a Kubernetes index, whose documents are on the server. Set baseUrl.`,
+    );
+  }
+  const urls = entries.map((entry) => entryUrl(entry, from, url !== undefined));
+  return loadIndexed(opened, urls, access);
+}
+
+/** A cluster often has an API group whose own server is down, so one that fails is only left out. */
+async function loadIndexed(
+  index: OpenedFile,
+  urls: string[],
+  access: DocumentAccess,
+): Promise<ApiDocument[]> {
+  const documents: ApiDocument[] = [];
+  const failures: StartError[] = [];
+  const { documentBytes } = access.limits;
+  let { size } = index;
+  const load = async (url: string): Promise<ApiDocument> => {
+    const opened = await open(url, access);
+    size += opened.size;
+    return complete(opened, url, access);
+  };
+  for (let at = 0; at < urls.length; at += PARALLEL_FETCHES) {
+    for (const result of await Promise.allSettled(urls.slice(at, at + PARALLEL_FETCHES).map(load))) {
+      if (result.status === 'fulfilled') documents.push(result.value);
+      else if (result.reason instanceof StartError) failures.push(result.reason);
+      else throw result.reason;
+    }
+    if (size > documentBytes) throw tooLarge(index.name, documentBytes, ' with the documents that it lists');
+  }
+  if (documents.length === 0) throw failures[0]!;
+  access.warnings.push(...failures.map(({ message }) => `A document of the index is left out: ${message}`));
+  return documents;
+}
+
+async function open(source: DocumentSource, { limits, fetchText }: FileAccess): Promise<OpenedFile> {
+  const name = typeof source === 'string' ? displayName(source) : 'the supplied document';
+  const { text, url: place } =
+    typeof source !== 'string'
+      ? { text: await supplied(source, name), url: undefined }
+      : isUrl(source)
+        ? await fetchText(source)
+        : { text: await readText(source, limits), url: source };
+  if (text.length > limits.documentBytes) throw tooLarge(name, limits.documentBytes);
+  return { name, file: parseDocument(text, name, limits.documentBytes), size: text.length, place };
+}
+
+async function complete(
+  opened: OpenedFile,
+  url: string | undefined,
+  access: DocumentAccess,
+): Promise<ApiDocument> {
+  const { name, file, size, place } = opened;
+  const root = checkVersion(file.root, name);
+  // Only the host itself may have further addresses fetched.
+  const mayRefer = url === undefined || isSameOrigin(place!, access.baseUrl ?? serverAddress(root, url));
+  const files = new FileSet(access, mayRefer ? place : undefined, size);
+  await files.gather(file);
+  for (const { warnings } of files.parsed.values()) access.warnings.push(...warnings);
   const references = new References(files.parsed, files.refusals);
-  return { root, isSwagger: root.openapi === undefined, references, url };
+  mapSubtypes(files.parsed, references);
+  return { name, root, isSwagger: root.openapi === undefined, references, url };
+}
+
+function isSameOrigin(url: string, other: string): boolean {
+  return other !== '' && new URL(url).origin === new URL(other).origin;
 }
 
 async function supplied(source: () => object | Promise<object>, name: string): Promise<string> {
@@ -56,64 +139,4 @@ function checkVersion(root: unknown, name: string): JsonObject {
     throw new StartError(`${name}: "paths" is not a mapping. Map each path to its operations.`);
   }
   return root;
-}
-
-/** The files of one document. They share its size limit. */
-class FileSet {
-  readonly parsed = new Map<string, ParsedFile>();
-  readonly refusals = new Map<string, string>();
-
-  constructor(
-    private readonly limits: DocumentLimits,
-    private size: number,
-  ) {}
-
-  /** Loads what `main` refers to, and rewrites each reference to start with the key of its file. */
-  async gather(main: ParsedFile, mainPath: string | undefined): Promise<void> {
-    this.parsed.set(ROOT_FILE, main);
-    for (const [key, { references }] of this.parsed) {
-      for (const node of references) {
-        if (key === ROOT_FILE && node.$ref.startsWith('#')) continue;
-        const [file, fragment] = splitReference(node.$ref);
-        if (mainPath === undefined || /^([a-z][a-z\d+.-]*:|\/\/)/i.test(file)) {
-          this.refusals.set(file, NEVER_FETCHED);
-          continue;
-        }
-        const from = key || resolve(mainPath);
-        const path = file === '' ? from : resolve(dirname(from), percentDecoded(file));
-        const targetKey = path === resolve(mainPath) ? ROOT_FILE : path;
-        node.$ref = `${targetKey}#${fragment}`;
-        if (!this.parsed.has(targetKey) && !this.refusals.has(targetKey)) await this.add(path, mainPath);
-      }
-    }
-  }
-
-  private async add(path: string, mainPath: string): Promise<void> {
-    const refusal = await refusalOf(path, mainPath);
-    if (refusal) return void this.refusals.set(path, refusal);
-    const { documentBytes } = this.limits;
-    const text = await readText(path, this.limits);
-    if ((this.size += text.length) > documentBytes)
-      throw tooLarge(mainPath, documentBytes, ' with its files');
-    try {
-      this.parsed.set(path, parseDocument(text, path, documentBytes));
-    } catch (error) {
-      this.refusals.set(path, `cannot be used: ${(error as StartError).message.replace(/\.$/, '')}`);
-    }
-  }
-}
-
-/** A document's tree is its own folder, and those beside it that by custom hold what documents share. */
-async function refusalOf(path: string, mainPath: string): Promise<string | undefined> {
-  try {
-    const fromFolder = relative(await realpath(dirname(mainPath)), await realpath(path));
-    const [first, second = ''] = fromFolder.split(sep);
-    const isInside = !isAbsolute(fromFolder) && (first !== '..' || SHARED_FOLDER.test(second));
-    if (!isInside) return "is outside the document's folder tree";
-    return /\.(json|ya?ml)$/i.test(path) && (await stat(path)).isFile()
-      ? undefined
-      : 'is not a .json, .yaml or .yml file';
-  } catch (error) {
-    return `names a file that cannot be read (${(error as NodeJS.ErrnoException).code})`;
-  }
 }

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { type Limits, MIB, StartError } from '../../../config/index.js';
 
-export type DocumentLimits = Pick<Limits, 'documentBytes' | 'stallMs'>;
+export type DocumentLimits = Pick<Limits, 'documentBytes'>;
 
 export function isUrl(source: string): boolean {
   return /^https?:\/\//i.test(source);
@@ -20,48 +20,33 @@ export function tooLarge(name: string, maxBytes: number, when = ''): StartError 
   return new StartError(`${name}: is over the limit of ${size}${when}. Use a smaller document.`);
 }
 
-/** The UTF-8 text of a file or URL. */
-export async function readText(source: string, limits: DocumentLimits): Promise<string> {
-  const name = displayName(source);
-  const chunks: Uint8Array[] = [];
+/** The UTF-8 text of a file. */
+export async function readText(file: string, limits: DocumentLimits): Promise<string> {
   try {
-    let size = 0;
-    for await (const chunk of await (isUrl(source) ? openUrl : openFile)(source, limits)) {
-      if ((size += chunk.length) > limits.documentBytes) throw tooLarge(name, limits.documentBytes);
-      chunks.push(chunk);
-    }
+    if ((await stat(file)).size > limits.documentBytes) throw tooLarge(file, limits.documentBytes);
+    return await textOf(createReadStream(file, { highWaterMark: 4 * MIB }), file, limits);
   } catch (error) {
     if (error instanceof StartError) throw error;
-    const fix = isUrl(source) ? 'Check the address, and that its server is up' : 'Check the path';
-    throw new StartError(`${name}: cannot be read (${causeOf(error)}). ${fix}.`);
+    throw new StartError(
+      `${file}: cannot be read (${(error as NodeJS.ErrnoException).code}). Check the path.`,
+    );
+  }
+}
+
+export async function textOf(
+  stream: AsyncIterable<Uint8Array>,
+  name: string,
+  limits: DocumentLimits,
+): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    if ((size += chunk.length) > limits.documentBytes) throw tooLarge(name, limits.documentBytes);
+    chunks.push(chunk);
   }
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
   } catch {
     throw new StartError(`${name}: is not UTF-8 text. Save it as UTF-8.`);
   }
-}
-
-async function openFile(file: string, limits: DocumentLimits): Promise<AsyncIterable<Uint8Array>> {
-  if ((await stat(file)).size > limits.documentBytes) throw tooLarge(file, limits.documentBytes);
-  return createReadStream(file, { highWaterMark: 4 * MIB });
-}
-
-async function openUrl(url: string, limits: DocumentLimits): Promise<AsyncIterable<Uint8Array>> {
-  const response = await fetch(url, {
-    headers: { accept: 'application/json, application/yaml, */*' },
-    signal: AbortSignal.timeout(2 * limits.stallMs),
-  });
-  const isTooLarge = Number(response.headers.get('content-length')) > limits.documentBytes;
-  if (response.ok && response.body && !isTooLarge) return response.body;
-  await response.body?.cancel();
-  if (response.ok && isTooLarge) throw tooLarge(displayName(url), limits.documentBytes);
-  throw new StartError(
-    `${displayName(url)}: answered ${response.status}. No credential is sent for a document; if it needs one, save it as a file.`,
-  );
-}
-
-function causeOf(error: unknown): string {
-  const { name, code, cause } = error as { name: string; code?: unknown; cause?: { code?: string } };
-  return cause?.code ?? (typeof code === 'string' ? code : name);
 }

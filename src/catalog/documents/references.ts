@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../platform/index.js';
+import { asObject, isJsonObject, type JsonObject } from '../../platform/index.js';
 import type { ParsedFile } from './parse-document.js';
 
 const MAX_CHAIN = 64;
@@ -59,8 +59,9 @@ export class References {
     for (const reference of all) {
       const target = this.target(reference);
       if (typeof target === 'boolean' || Array.isArray(target) || this.follow(target)) continue;
-      const why = this.refusals.get(splitReference(reference)[0]) ?? 'leads to nothing';
-      faults.set(reference, `$ref "${reference}" ${why}`);
+      const last = this.lastInChain(reference);
+      const why = this.refusals.get(splitReference(last)[0]) ?? 'leads to nothing';
+      faults.set(reference, `$ref "${last}" ${why}`);
     }
     if (faults.size === 0) return () => undefined;
 
@@ -73,6 +74,11 @@ export class References {
     return (value) => faults.get(referencesIn(value).find((reference) => faults.has(reference)) ?? '#');
   }
 
+  private lastInChain(reference: string, hops = 0): string {
+    const { $ref } = asObject(this.target(reference));
+    return typeof $ref === 'string' && hops < MAX_CHAIN ? this.lastInChain($ref, hops + 1) : reference;
+  }
+
   private target(reference: string): unknown {
     if (!this.targets.has(reference)) this.targets.set(reference, this.lookUp(reference));
     return this.targets.get(reference);
@@ -81,15 +87,20 @@ export class References {
   private lookUp(reference: string): unknown {
     const [key, fragment] = splitReference(reference);
     const file = this.files.get(key);
-    if (fragment !== '' && !fragment.startsWith('/')) return file?.anchors.get(fragment);
-    let node = file?.root;
-    for (const token of fragment.split('/').slice(1)) {
-      const name = percentDecoded(token).replaceAll('~1', '/').replaceAll('~0', '~');
-      if (typeof node !== 'object' || node === null || !Object.hasOwn(node, name)) return undefined;
-      node = (node as JsonObject)[name];
-    }
-    return node;
+    return file && valueAt(file, fragment);
   }
+}
+
+/** What a JSON Pointer or an anchor names in a file. */
+export function valueAt({ root, anchors }: ParsedFile, fragment: string): unknown {
+  if (fragment !== '' && !fragment.startsWith('/')) return anchors.get(fragment);
+  let node = root;
+  for (const token of fragment.split('/').slice(1)) {
+    const name = percentDecoded(token).replaceAll('~1', '/').replaceAll('~0', '~');
+    if (typeof node !== 'object' || node === null || !Object.hasOwn(node, name)) return undefined;
+    node = (node as JsonObject)[name];
+  }
+  return node;
 }
 
 /** Examples and extensions are passed over: a `$ref` there may be plain data, and no call depends on it. */

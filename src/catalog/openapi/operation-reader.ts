@@ -4,13 +4,8 @@ import type { ApiDocument } from '../documents/load-document.js';
 import type { Operation, ResponseSummary, Schema } from '../operation.js';
 import { inferRules } from './inferred-rules.js';
 import { asSchema, readParameter, readRequestBody, settleParameters } from './inputs.js';
-import {
-  isBodyParameter,
-  swaggerServers,
-  upgradeBody,
-  upgradeParameter,
-  upgradeResponse,
-} from './swagger.js';
+import { ownServerOf, serverAddress } from './servers.js';
+import { isBodyParameter, upgradeBody, upgradeParameter, upgradeResponse } from './swagger.js';
 import { asFlag, asList, asText, asTexts, BrokenOperation } from './values.js';
 
 const READ_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'QUERY']);
@@ -19,15 +14,15 @@ const READ_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'QUERY']);
 export class OperationReader {
   private readonly tagDescriptions = new Map<string | undefined, string | undefined>();
   /** The address that the document gives its operations, unless they name their own. */
-  readonly usualServer: string;
+  private readonly usualServer: string;
 
-  /** `first` reads the first of the host's documents, whose server is the one that `baseUrl` stands for. */
+  /** `first` is the first of the host's documents, whose server is the one that `baseUrl` stands for. */
   constructor(
     private readonly document: ApiDocument,
     private readonly host: Pick<Host, 'name' | 'baseUrl' | 'adapter'>,
-    private readonly first?: OperationReader,
+    private readonly first: ApiDocument,
   ) {
-    this.usualServer = this.addressOf([]);
+    this.usualServer = serverAddress(document.root, document.url);
     for (const { name, description } of asList(document.root.tags).map(asObject)) {
       this.tagDescriptions.set(asText(name) ?? '', asText(description));
     }
@@ -122,48 +117,14 @@ export class OperationReader {
 
   /** Only a rule sends the credential elsewhere than `baseUrl`, so an operation's own server is just noted. */
   private serversOf(source: JsonObject, pathItem: JsonObject): Pick<Operation, 'baseUrl' | 'ownServer'> {
+    const { root, url, isSwagger } = this.document;
     const { baseUrl } = this.host;
-    const own = this.document.isSwagger ? [] : [pathItem.servers, source.servers].filter(Boolean);
-    if (baseUrl === undefined) return { baseUrl: own.length > 0 ? this.addressOf(own) : this.usualServer };
-    const first = this.first ?? this;
-    if (own.length === 0 && (first === this || !this.namesServer())) return { baseUrl };
-
-    const replaced = first.addressOf([], baseUrl);
-    const address = this.addressOf(own, baseUrl);
-    const isChoice = own.some((servers) =>
-      asList(servers).some((server) => [replaced, baseUrl].includes(this.addressOf([[server]], baseUrl))),
-    );
-    if (isChoice || address === replaced || address === '') return { baseUrl };
-    // Another base path on the usual server is that path on the configured one.
-    const { origin, pathname } = new URL(address);
-    const isBeside = replaced !== '' && origin === new URL(replaced).origin;
-    const ownServer = isBeside ? new URL(baseUrl).origin + pathname.replace(/\/$/, '') : address;
-    return ownServer === baseUrl ? { baseUrl } : { baseUrl, ownServer };
-  }
-
-  private namesServer(): boolean {
-    const { servers, host, basePath } = this.document.root;
-    return asList(servers).length > 0 || host !== undefined || basePath !== undefined;
-  }
-
-  /** Relative addresses start at `url`. Empty if there is no full address. */
-  private addressOf(ownServers: unknown[], url = this.document.url): string {
-    const { root, isSwagger } = this.document;
-    const levels = [isSwagger ? swaggerServers(root, url) : root.servers, ...ownServers];
-    let base = url && new URL('/', url).href;
-    for (const [level, servers] of levels.entries()) {
-      const { url: template, variables } = asObject(asList(servers)[0]);
-      const address = asText(template)?.replace(
-        /\{([^{}]*)\}/g,
-        (whole, name: string) => defaultOf(asObject(variables)[name]) ?? whole,
-      );
-      if (address === undefined) continue;
-      const from = level === 0 ? url : base;
-      base = !address.includes('{') && URL.canParse(address, from) ? new URL(address, from).href : undefined;
-    }
-    if (!base || !/^https?:/.test(base)) return '';
-    const { origin, pathname } = new URL(base);
-    return origin + pathname.replace(/\/$/, '');
+    const own = isSwagger
+      ? []
+      : [pathItem.servers, source.servers].filter((servers) => asList(servers).length > 0);
+    if (baseUrl !== undefined)
+      return { baseUrl, ownServer: ownServerOf(root, own, { firstRoot: this.first.root, baseUrl }) };
+    return { baseUrl: own.length > 0 ? serverAddress(root, url, own) : this.usualServer };
   }
 
   private securityOf(source: JsonObject): string | undefined {
@@ -178,9 +139,4 @@ export class OperationReader {
     );
     return choices.map((choice) => choice || 'none').join(' or ') || 'none';
   }
-}
-
-function defaultOf(variable: unknown): string | undefined {
-  const { default: value } = asObject(variable);
-  return value === '' ? value : asText(value);
 }

@@ -1,6 +1,8 @@
 import type { BodyVariant, Operation } from '../../catalog/index.js';
 import { invalidArguments, quoted } from '../../platform/index.js';
 import { covers, essence, isConcrete, JSON_TYPE, kindOf, MULTIPART_TYPE } from './media-type.js';
+import type { FileArgument } from './request-plan.js';
+import { shapeOf } from './shape.js';
 
 const JSON_PATCH = 'application/json-patch+json';
 const MERGE_PATCH = 'application/merge-patch+json';
@@ -34,27 +36,41 @@ export function variantForBody(operation: Operation, body: unknown): BodyVariant
   return isConcrete(best.mediaType) ? best : { ...best, mediaType: standIn(best.mediaType) };
 }
 
-/** Kinds of patch differ in what they do to a list, so the agent is told which one was chosen for it. */
-export function patchWarnings({ method, requestBody }: Operation, chosen: BodyVariant): string[] {
+/** What an agent that named no `contentType` should know of the one that was chosen for it. */
+export function choiceWarnings({ id, method, requestBody }: Operation, chosen: BodyVariant): string[] {
   const used = essence(chosen.mediaType);
-  const declared = new Set(requestBody?.content.map(({ mediaType }) => essence(mediaType)));
-  const others = [...declared].filter(
-    (type) => type !== used && (type.includes('patch') || type === JSON_TYPE),
-  );
-  if (method !== 'PATCH' || others.length === 0 || ![used, ...others].some((type) => type.includes('patch')))
-    return [];
+  const declared = [...new Set(requestBody?.content.map(({ mediaType }) => essence(mediaType)))];
+  if (used === MULTIPART_TYPE && declared.length > 0 && !declared.some((type) => covers(type, used))) {
+    return [`The files were sent as ${used}, which ${id} does not declare. Check that the host took them.`];
+  }
+  // Kinds of patch differ in what they do to a list.
+  const formats = declared.filter((type) => type.includes('patch') || type === JSON_TYPE);
+  if (method !== 'PATCH' || formats.length < 2) return [];
   const effect = used === MERGE_PATCH ? ', which replaces each list whole' : '';
-  return [
-    `The body was sent as ${used}${effect}. Set "contentType" to choose it, or another: ${others.join(', ')}.`,
-  ];
+  const others = formats.filter((type) => type !== used).join(', ');
+  return [`The body was sent as ${used}${effect}. Set "contentType" to choose it, or another: ${others}.`];
 }
 
-/** Multipart, unless the operation declares no such thing but does declare raw types: then those. */
-export function variantForFiles(operation: Operation): BodyVariant | string[] {
+/**
+ * JSON, if the call asks for that or nothing else is declared. Otherwise multipart, unless the operation
+ * declares no such thing but does declare raw types: then those.
+ */
+export function variantForFiles(
+  operation: Operation,
+  files: readonly FileArgument[],
+): BodyVariant | string[] {
   const content = operation.requestBody?.content ?? [];
+  const json = variantForBody(operation, {});
+  const takesJson = kindOf(json.mediaType) === 'json';
+  if (takesJson && files.some(({ encoding }) => encoding)) return json;
   const multipart = content.find(({ mediaType }) => kindOf(mediaType) === 'multipart');
   if (multipart)
     return isConcrete(multipart.mediaType) ? multipart : { ...multipart, mediaType: MULTIPART_TYPE };
+  if (content.length > 0 && content.every(({ mediaType }) => kindOf(mediaType) === 'json')) return json;
+
+  // Generators list XML or text beside JSON for one and the same object.
+  const { properties } = shapeOf(operation, json.schema);
+  if (takesJson && files.some(({ field = '' }) => properties.has(field.split(/[.[]/, 1)[0]!))) return json;
   const raw = content.map(({ mediaType }) => mediaType).filter((mediaType) => kindOf(mediaType) === 'raw');
   return raw.length > 0 ? raw : { mediaType: MULTIPART_TYPE };
 }

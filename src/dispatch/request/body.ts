@@ -10,12 +10,20 @@ import {
   stringifyJson,
 } from '../../platform/index.js';
 import { bodyRequired, needsBody } from './body-description.js';
-import { namedVariant, patchWarnings, variantForBody, variantForFiles } from './body-type.js';
+import { namedVariant, choiceWarnings, variantForBody, variantForFiles } from './body-type.js';
+import { planEmbedded } from './embedded-files.js';
+import { fileFieldsFor } from './file-fields.js';
 import { formText } from './form.js';
 import { bodyBudget, type ByteBudget, checkNesting } from './limits.js';
 import { essence, kindOf } from './media-type.js';
 import { fieldParts } from './multipart.js';
-import type { BodyPlan, RequestArguments, RequestContext } from './request-plan.js';
+import type {
+  BodyPlan,
+  FileArgument,
+  PlannedBody,
+  RequestArguments,
+  RequestContext,
+} from './request-plan.js';
 import { type Shape, shapeOf, takesStructure } from './shape.js';
 import { isBlank, isStructured, scalarText, wellFormed } from './text.js';
 
@@ -27,34 +35,40 @@ export function planBody(
   args: RequestArguments,
   limits: RequestContext['limits'],
   warnings: string[],
-): BodyPlan {
+): PlannedBody {
   const body = isBlank(args.body) ? undefined : args.body;
-  const fileCount = args.files?.length ?? 0;
+  const { files = [] } = args;
   if (operation.method === 'GET' || operation.method === 'HEAD') {
     const isEmpty = body === undefined || (isJsonObject(body) && Object.keys(body).length === 0);
-    if (isEmpty && fileCount === 0) return NO_BODY;
-    if (fileCount > 0 || operation.method === 'HEAD' || !operation.requestBody) {
-      const refused =
-        operation.method === 'GET' && operation.requestBody ? '"files"' : '"body" and no "files"';
-      throw invalidArguments(`This ${operation.method} takes no ${refused}. Send its parameters in "query".`);
-    }
+    if (isEmpty && files.length === 0) return NO_BODY;
+    assertTakesBody(operation, files);
   }
-  if (body === undefined && fileCount === 0) {
+  if (body === undefined && files.length === 0) {
     if (needsBody(operation)) throw bodyRequired(operation, args);
     return NO_BODY;
   }
 
   checkNesting(body, 'body');
   const named = args.contentType ? namedVariant(operation, args.contentType) : undefined;
-  const variant = named ?? (fileCount > 0 ? variantForFiles(operation) : variantForBody(operation, body));
-  if (Array.isArray(variant)) return planFile(variant, fileCount, body);
-  if (!named) warnings.push(...patchWarnings(operation, variant));
-  if (kindOf(variant.mediaType) === 'multipart') {
+  const variant =
+    named ?? (files.length > 0 ? variantForFiles(operation, files) : variantForBody(operation, body));
+  if (Array.isArray(variant)) return planFile(variant, files, body);
+  if (!named) warnings.push(...choiceWarnings(operation, variant));
+  const kind = kindOf(variant.mediaType);
+  if (kind === 'multipart') {
+    assertNoEncoding(variant.mediaType, files);
     const value = asFields(body ?? {}, variant);
     const fields = fieldParts(operation, variant, value, bodyBudget(limits));
-    return { kind: 'multipart', contentType: essence(variant.mediaType), fields, value };
+    const fileFields = fileFieldsFor(operation, variant, files, warnings);
+    return { kind, contentType: essence(variant.mediaType), fields, fileFields, value };
   }
-  if (fileCount > 0) return planFile([variant.mediaType], fileCount, body);
+  if (files.length > 0) {
+    // A file that is itself the JSON is asked for by naming that type, and no field.
+    const isWholeBody =
+      named && body === undefined && !files.some(({ field, encoding }) => field || encoding);
+    if (kind !== 'json' || isWholeBody) return planFile([variant.mediaType], files, body);
+    return planEmbedded(variant.mediaType, typeof body === 'string' ? parseBody(body) : body, files);
+  }
 
   const { text, value } = asText(operation, variant, body, bodyBudget(limits));
   const bytes = Buffer.byteLength(text);
@@ -67,8 +81,23 @@ export function planBody(
   return { kind: 'text', contentType: variant.mediaType, text, value };
 }
 
-function planFile(mediaTypes: string[], fileCount: number, body: unknown): BodyPlan {
-  if (fileCount === 1 && body === undefined) return { kind: 'file', mediaTypes };
+function assertTakesBody({ method, requestBody }: Operation, files: readonly FileArgument[]): void {
+  const declaresBody = method === 'GET' && requestBody !== undefined;
+  if (declaresBody && files.length === 0) return;
+  const refused = declaresBody ? '"files"' : '"body" and no "files"';
+  throw invalidArguments(`This ${method} takes no ${refused}. Send its parameters in "query".`);
+}
+
+function assertNoEncoding(mediaType: string, files: readonly FileArgument[]): void {
+  if (!files.some(({ encoding }) => encoding)) return;
+  throw invalidArguments(
+    `As ${quoted(mediaType)}, a file is sent as it is. Leave "encoding" out: it is for a field of a JSON body.`,
+  );
+}
+
+function planFile(mediaTypes: string[], files: readonly FileArgument[], body: unknown): BodyPlan {
+  assertNoEncoding(mediaTypes[0]!, files);
+  if (files.length === 1 && body === undefined) return { kind: 'file', mediaTypes };
   throw invalidArguments(
     `As ${quoted(mediaTypes[0]!)}, one file is the whole request. Send one entry in "files" and no "body", ` +
       'or set "contentType" to "multipart/form-data".',

@@ -1,6 +1,7 @@
 export { bodyFieldNames } from './body-description.js';
-export { encodeBody } from './encode-body.js';
+export { finishBody as encodeBody } from './finish-body.js';
 export { planRequest } from './plan-request.js';
+export { FILE_ENCODINGS } from './request-plan.js';
 export type {
   BodyPlan,
   EncodedBody,

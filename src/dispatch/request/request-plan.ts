@@ -9,7 +9,20 @@ export interface RequestArguments {
   headerParams?: JsonObject;
   body?: unknown;
   contentType?: string;
-  files?: readonly { field?: string }[];
+  files?: readonly FileArgument[];
+}
+
+export const FILE_ENCODINGS = ['base64', 'text'] as const;
+
+export interface FileArgument {
+  field?: string;
+  /** How the file is written into its `field` of a JSON body. */
+  encoding?: (typeof FILE_ENCODINGS)[number];
+}
+
+export interface EmbeddedFile extends Required<Pick<FileArgument, 'encoding'>> {
+  /** The way to its place in the body. */
+  keys: string[];
 }
 
 export interface RequestContext {
@@ -25,7 +38,7 @@ export interface RequestPlan {
   pathValues: Record<string, string>;
   /** By lower-case name, without the credential and the body's own headers. */
   headers: Record<string, string>;
-  body: BodyPlan;
+  body: PlannedBody;
   /** What the agent should know about this request, although it can be sent. */
   warnings: string[];
 }
@@ -34,9 +47,20 @@ export interface RequestPlan {
 export type BodyPlan =
   | { kind: 'none' }
   | { kind: 'text'; contentType: string; text: string; value: unknown }
-  | { kind: 'multipart'; contentType: string; fields: string[]; value: unknown }
+  /** `fileFields` has the field of each file, in the order of `files`. */
+  | { kind: 'multipart'; contentType: string; fields: string[]; fileFields: string[]; value: unknown }
   /** One file as the whole body, under whichever of `mediaTypes` suits it. */
   | { kind: 'file'; mediaTypes: string[] };
+
+/** JSON that is whole once each file has been written into it. */
+export interface EmbeddedPlan {
+  kind: 'embedded';
+  contentType: string;
+  value: unknown;
+  files: EmbeddedFile[];
+}
+
+export type PlannedBody = BodyPlan | EmbeddedPlan;
 
 export interface UploadFile {
   field?: string;
