@@ -2,9 +2,7 @@ import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { VERSION } from '../platform/index.js';
 import { ToolRegistry, withToolPaths } from '../tools/index.js';
-
-/** Swagger UI, in the browser. */
-declare const ui: { preauthorizeApiKey(scheme: string, token: string): void };
+import { SWAGGER_PAGE } from './swagger-page.js';
 
 const INTRODUCTION = `Safe use of any REST API for AI agents. To try it, open each route below and press **Execute**:
 
@@ -13,7 +11,7 @@ const INTRODUCTION = `Safe use of any REST API for AI agents. To try it, open ea
 3. Find an operation with [search_api](#/Tools/search_api), and send its \`operationId\` with [call_api](#/Tools/call_api). Sent again, a write is only replayed.
 4. See what was written in the [audit log](#/Audit/AuditController_list).
 
-The examples fit \`hatchway demo\` as they are. Calls are real: they reach the configured hosts.`;
+Calls are real: they reach the configured hosts. The examples work in \`hatchway demo\` once the run is admitted, unless a route's title says what else it needs. Stopping, ending or deleting the run is final, so try those last.`;
 
 // In the order in which a newcomer needs them.
 const TAGS = {
@@ -33,45 +31,23 @@ const TOOL_SUMMARIES: Record<string, string> = {
   search_api: 'Find an operation of a host',
   call_api: 'Call an operation; a write is sent at most once',
   save_api_response: 'Store one response as an artifact',
-  query_artifact: 'Filter or search an artifact',
-  download_artifact: "Install an artifact in the run's workspace",
+  query_artifact: 'Filter or search an artifact; needs the id of one',
+  download_artifact: 'Install an artifact; needs the id of one, and a workspace',
   generate_image: 'Buy an image; needs a connection and a workspace',
   hire_agent: 'Hire an agent; needs a Paperclip host',
   set_task_monitor: 'Schedule a check of the task; needs a Paperclip host',
 };
 
-// Compact, so that a form and its answer fit one screen.
-const STYLE = `
-  .swagger-ui .topbar, .swagger-ui .request-url { display: none }
-  .swagger-ui .info { margin: 24px 0 0 }
-  .swagger-ui .scheme-container { padding: 8px 0; margin: 0; box-shadow: none }
-  .swagger-ui .opblock-body pre.curl { white-space: pre !important; min-height: 0 }
-  .swagger-ui textarea { min-height: 190px }`;
-
 /** Swagger UI at `/docs`, and the document at `/openapi.json`. It is built when first asked for. */
 export function serveApiDocs(app: INestApplication): void {
-  SwaggerModule.setup('docs', app, () => describe(app), {
+  SwaggerModule.setup('docs', app, () => describeApi(app), {
+    ...SWAGGER_PAGE,
     jsonDocumentUrl: 'openapi.json',
     raw: ['json'],
-    customSiteTitle: 'Hatchway',
-    customCss: STYLE,
-    swaggerOptions: {
-      tryItOutEnabled: true,
-      defaultModelsExpandDepth: -1,
-      validatorUrl: null,
-      responseInterceptor: adoptRunToken,
-    },
   });
 }
 
-/** Its source is sent to the browser, so it can use nothing else of this file. */
-function adoptRunToken(response: { ok: boolean; url: string; body?: { runToken?: string } }): unknown {
-  const token = response.ok && response.url.includes('/admin/v1/runs') && response.body?.runToken;
-  if (token) ui.preauthorizeApiKey('runner', token);
-  return response;
-}
-
-function describe(app: INestApplication): OpenAPIObject {
+export function describeApi(app: INestApplication): OpenAPIObject {
   const outline = new DocumentBuilder()
     .setTitle('Hatchway')
     .setVersion(VERSION)

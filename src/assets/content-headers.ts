@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
+import { extension } from 'mime-types';
 import parseRange from 'range-parser';
 import type { Asset } from './asset.entity.js';
 import type { ByteRange } from './stores/asset-store.js';
@@ -7,10 +8,7 @@ const UNSATISFIABLE = -1;
 
 /** An asset is untrusted, so a browser is told in every way to save it and never to run it. */
 export function contentHeaders(asset: Asset, range?: ByteRange): OutgoingHttpHeaders {
-  const { byteSize, contentType, fileName } = asset;
-  const name =
-    fileName &&
-    encodeURIComponent(fileName).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  const { byteSize, contentType } = asset;
   return {
     'content-type': contentType,
     'content-length': range ? range.end - range.start : byteSize,
@@ -18,7 +16,7 @@ export function contentHeaders(asset: Asset, range?: ByteRange): OutgoingHttpHea
     'accept-ranges': 'bytes',
     etag: etagOf(asset),
     'cache-control': 'private, no-store',
-    'content-disposition': name ? `attachment; filename*=UTF-8''${name}` : 'attachment',
+    'content-disposition': `attachment; filename*=UTF-8''${encodedName(asset)}`,
     'content-security-policy': "sandbox; default-src 'none'",
     'cross-origin-resource-policy': 'same-origin',
     'x-content-type-options': 'nosniff',
@@ -45,6 +43,12 @@ export function requestedRange(
   if (ranges === UNSATISFIABLE) return 'unsatisfiable';
   if (typeof ranges === 'number' || ranges.length > 1) return undefined;
   return { start: ranges[0]!.start, end: ranges[0]!.end + 1 };
+}
+
+/** A snapshot has no name of its own, so it is named for its id and its type. */
+function encodedName({ id, fileName, contentType }: Asset): string {
+  const name = fileName ?? `${id}.${extension(contentType) || 'bin'}`;
+  return encodeURIComponent(name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
 }
 
 function etagOf({ sha256 }: Asset): string {

@@ -8,18 +8,19 @@ import {
   Req,
   Res,
 } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AdminTokenGuard, IdParam, Problem, requestOf, Route } from '../platform/index.js';
 import { Authority, claimsOf, RateLimitGuard, RunTokenGuard } from '../runs/index.js';
+import { ASSET_ID } from './asset.dto.js';
 import type { Asset } from './asset.entity.js';
-import { EXAMPLE_ASSET_ID } from './assets.controller.js';
 import { Assets } from './assets.js';
 import { contentHeaders, isCached, requestedRange } from './content-headers.js';
 import { StoredBytes } from './stored-bytes.js';
 
 // A long download ends once its run is stopped, or its asset denied or deleted.
 const RECHECK_MS = 1000;
+const BYTES = { mediaType: '*/*', schema: { type: 'string', format: 'binary' } };
 
 @Injectable()
 class AdminOrRunGuard implements CanActivate {
@@ -48,12 +49,19 @@ export class ContentController {
   @Get(':assetId/content')
   @Route(['admin', 'runner'], [AdminOrRunGuard], {
     summary: "Download an asset's bytes",
-    description: 'Takes `Range`, `If-Range` and `If-None-Match`.',
-    mediaType: 'application/octet-stream',
-    returns: 'hello',
+    description:
+      "The answer has the asset's own Content-Type. Takes `Range`, `If-Range` and `If-None-Match`. The admin token opens any asset, and a run token only those of its run.",
+    response: BYTES,
+    problems: ['asset_not_found', 'range_not_satisfiable', 'asset_store_unavailable'],
   })
+  @ApiResponse({
+    status: 206,
+    description: 'The range that was asked for.',
+    content: { '*/*': { schema: BYTES.schema } },
+  })
+  @ApiResponse({ status: 304, description: 'The asset has this ETag.' })
   async download(
-    @IdParam('assetId', EXAMPLE_ASSET_ID) assetId: string,
+    @IdParam('assetId', ASSET_ID) assetId: string,
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {

@@ -3,13 +3,7 @@ import { ApiTags } from '@nestjs/swagger';
 import { AdminRoute, IdParam, JsonBody, type Page, pageOf, QueryDto } from '../platform/index.js';
 import { Reservations } from '../quota/index.js';
 import { Reconciler } from './reconciler.js';
-import {
-  EXAMPLE_RESERVATION_ID,
-  ReconcileRequest,
-  RefundDto,
-  ReservationDto,
-  ReservationQuery,
-} from './reservation.dto.js';
+import { ReconcileRequest, RefundDto, ReservationDto, ReservationQuery } from './reservation.dto.js';
 
 @ApiTags('Storage')
 @Controller('admin/v1/reservations')
@@ -44,7 +38,7 @@ export class ReservationsController {
     ],
   })
   async reconcile(
-    @IdParam('id', EXAMPLE_RESERVATION_ID) id: string,
+    @IdParam('id', { listedBy: 'GET /admin/v1/reservations' }) id: string,
     @JsonBody(ReconcileRequest, { example: { force: false } }) { force = false }: ReconcileRequest,
   ): Promise<RefundDto> {
     return { id, refundedBytes: await this.reconciler.reconcile(id, force) };

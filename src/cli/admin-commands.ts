@@ -4,7 +4,7 @@ import { QuotaReport } from '../maintenance/index.js';
 import { type JsonObject, type Page, type PageQuery, stringifyJson } from '../platform/index.js';
 import { Reservations } from '../quota/index.js';
 import { UnknownWrites } from '../receipts/index.js';
-import { RUN_STATUSES, Runs, type RunStatus } from '../runs/index.js';
+import { RUN_STATUSES, type RunDto, Runs, type RunStatus } from '../runs/index.js';
 import { adminCommand, type AdminOptions, adminSettings, withServices } from './admin-context.js';
 import { addMaintenanceCommands } from './admin-maintenance.js';
 import { type Columns, QUOTAS, RECEIPTS, RESERVATIONS, RUNS, table, UNKNOWN_WRITES } from './admin-tables.js';
@@ -168,6 +168,6 @@ function pageSize(text: string): number {
 }
 
 /** Which hosts a run has depends on the hosts' settings, which these commands do not read. */
-function withoutHosts({ hosts: _hosts, ...run }: JsonObject): JsonObject {
+function withoutHosts({ hosts: _hosts, warning: _warning, ...run }: RunDto): JsonObject {
   return run;
 }

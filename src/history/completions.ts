@@ -2,17 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { Problem, type Queryable } from '../platform/index.js';
 import { type RunClaims, Runs } from '../runs/index.js';
 import { HistorySealer } from './history-sealer.js';
-import type { Completion } from './history.dto.js';
+import type { CompletedDto, Completion } from './history.dto.js';
 import { assertActive, historyConflict, type LockedRun, Submissions } from './submissions.js';
 
 /** Throws a `Problem` unless something will really take the run's task up again. */
 export type ContinuationCheck = (claims: RunClaims) => Promise<void>;
-
-export interface Completed {
-  status: Completion['status'];
-  /** The run had already ended with this very completion. */
-  repeated: boolean;
-}
 
 /** Ends a run at its runner's word. */
 @Injectable()
@@ -30,7 +24,7 @@ export class Completions {
     this.checks.set(kind, check);
   }
 
-  async complete(claims: RunClaims, projected: Completion): Promise<Completed> {
+  async complete(claims: RunClaims, projected: Completion): Promise<CompletedDto> {
     const { runId } = claims;
     const { status, continuation } = projected;
     const digest = this.sealer.contentDigest(runId, projected);

@@ -5,7 +5,7 @@ import { Runs } from '../runs/index.js';
 import { EventBuffer } from './event-buffer.js';
 import { EventRecord } from './event-record.entity.js';
 import { HistorySealer } from './history-sealer.js';
-import type { EventsQuery } from './history.dto.js';
+import type { EventDto, EventsQuery } from './history.dto.js';
 
 // One event may take 10 MiB, so a count alone does not bound a page.
 const PAGE_BYTES = 4 * MIB;
@@ -20,7 +20,7 @@ export class EventList {
     private readonly sealer: HistorySealer,
   ) {}
 
-  async page(runId: string, query: EventsQuery): Promise<Page<JsonObject>> {
+  async page(runId: string, query: EventsQuery): Promise<Page<EventDto>> {
     await this.runs.find(runId);
     await this.buffer.flush();
     let page = await this.records(runId, query);
@@ -29,7 +29,9 @@ export class EventList {
 
     const contents = await this.open(runId, page.items);
     const items = page.items.map(({ key, details, recordedBy, recordedAt }) => ({
-      ...(details ? { eventId: key, ...details } : contents.get(key)),
+      // A runner's event has its own id among its contents.
+      eventId: key,
+      ...(details ?? contents.get(key)),
       recordedBy,
       recordedAt,
     }));

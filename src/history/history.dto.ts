@@ -1,12 +1,17 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { ArrayMaxSize, IsArray } from 'class-validator';
 import {
+  BooleanField,
   ChoiceField,
+  IdField,
+  IntegerField,
   JsonField,
   type JsonObject,
   MAX_ID_LENGTH,
   ObjectField,
+  OpenEnded,
   PageQuery,
+  TimeField,
 } from '../platform/index.js';
 import { type Recorder, RECORDERS } from './event-record.entity.js';
 
@@ -42,4 +47,28 @@ export class Completion {
 
 export class EventsQuery extends PageQuery {
   @ChoiceField(RECORDERS, { optional: true }) recordedBy?: Recorder;
+}
+
+export class AppendedDto {
+  @IntegerField({ example: 1 }) added!: number;
+  @IntegerField({ example: 0, description: 'How many were already stored.' }) repeated!: number;
+}
+
+export class SavedDto {
+  @BooleanField() saved!: true;
+}
+
+export class CompletedDto {
+  @ChoiceField(COMPLETION_STATUSES) status!: Completion['status'];
+
+  @BooleanField({ example: false, description: 'The run had already ended with this very completion.' })
+  repeated!: boolean;
+}
+
+/** The other fields are the event's own, with a digest in place of each tool's arguments and result. */
+@OpenEnded()
+export class EventDto {
+  @IdField({ example: 'event-1' }) eventId!: string;
+  @ChoiceField(RECORDERS) recordedBy!: Recorder;
+  @TimeField() recordedAt!: Date;
 }

@@ -11,12 +11,8 @@ import {
 import type { RunClaims } from '../runs/index.js';
 import { EventBuffer } from './event-buffer.js';
 import { HistorySealer } from './history-sealer.js';
+import type { AppendedDto } from './history.dto.js';
 import { assertActive, historyConflict, Submissions } from './submissions.js';
-
-export interface Appended {
-  added: number;
-  repeated: number;
-}
 
 interface SealedEvent {
   eventId: string;
@@ -34,7 +30,7 @@ export class RunnerEvents {
     private readonly submissions: Submissions,
   ) {}
 
-  async append(claims: RunClaims, projected: unknown[]): Promise<Appended> {
+  async append(claims: RunClaims, projected: unknown[]): Promise<AppendedDto> {
     const { runId } = claims;
     const events = projected.map((event, index) => this.seal(runId, event, index));
     // The calls that came before these events are listed before them.

@@ -18,8 +18,14 @@ export class MetricsController {
   @Get()
   @AdminRoute({
     summary: "This process's metrics, for Prometheus",
-    mediaType: 'text/plain',
-    returns: 'hatchway_tool_calls_total{tool="call_api",outcome="completed"} 42',
+    response: {
+      mediaType: 'text/plain',
+      schema: {
+        type: 'string',
+        example: 'hatchway_tool_calls_total{tool="call_api",outcome="completed"} 42',
+      },
+    },
+    problems: [],
   })
   async scrape(@Res() reply: FastifyReply): Promise<void> {
     const all = Registry.merge([this.metrics.registry, await this.backlog.measure(), this.ofProcess()]);

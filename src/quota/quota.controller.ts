@@ -1,13 +1,14 @@
 import { Controller, Get, Inject } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { GIB, SETTINGS, type Settings } from '../../config/index.js';
-import { AdminRoute, IdParam } from '../platform/index.js';
+import { AdminRoute, IdParam, IntegerField, WarningDto } from '../platform/index.js';
 import { Reservations } from './reservations.js';
 
-interface Quota {
-  maxBytes: number;
-  storedBytes: number;
-  reservedBytes: number;
+class QuotaDto extends WarningDto {
+  @IntegerField({ example: 20 * GIB }) maxBytes!: number;
+  @IntegerField({ example: 5_242_880, description: 'In snapshots.' }) storedBytes!: number;
+  @IntegerField({ example: GIB, description: 'Held for captures that are running or have failed.' })
+  reservedBytes!: number;
 }
 
 @ApiTags('Storage')
@@ -21,9 +22,10 @@ export class QuotaController {
   @Get()
   @AdminRoute({
     summary: "Show how much of a company's storage for responses is in use",
-    returns: { maxBytes: 20 * GIB, storedBytes: 5_242_880, reservedBytes: GIB },
+    response: QuotaDto,
+    problems: [],
   })
-  async show(@IdParam('companyId', 'acme') companyId: string): Promise<Quota> {
+  async show(@IdParam('companyId', 'acme') companyId: string): Promise<QuotaDto> {
     const { storedBytes, reservedBytes } = await this.reservations.usage(companyId);
     return { maxBytes: this.settings.limits.companyCaptureBytes, storedBytes, reservedBytes };
   }

@@ -17,14 +17,8 @@ import type { Binding } from './binding.dto.js';
 import { RunRecord } from './run-record.entity.js';
 import { RunSecrets } from './run-secrets.js';
 import { RunTokens } from './run-tokens.js';
+import type { AdmittedDto } from './run.dto.js';
 import type { RunWorkspace } from './run.js';
-
-export interface Admitted {
-  runId: string;
-  runToken: string;
-  /** Why the run's calls would be refused as things stand. */
-  warning?: string;
-}
 
 interface TaskState {
   workMode: WorkMode;
@@ -49,7 +43,7 @@ export class Admission {
     private readonly workspaces: Workspaces,
   ) {}
 
-  async admit(binding: Binding): Promise<Admitted> {
+  async admit(binding: Binding): Promise<AdmittedDto> {
     const run = await this.check(binding);
     const { id: runId, companyId, agentId, taskId } = run;
     return this.database.transaction(async (transaction) => {
@@ -103,7 +97,14 @@ export class Admission {
     };
     // Host tokens expire, so handing over new ones does not make it another binding.
     const bindingDigest = this.sealer.digest(canonicalJson({ ...fixed, workspace }), ['binding', id]);
-    return { id, ...fixed, bindingDigest, sealedSecrets: this.secrets.seal(id, { hostTokens, workspace }) };
+    const hostsHad = hosts ?? this.hosts.openTo(companyId);
+    return {
+      id,
+      ...fixed,
+      hostsHad,
+      bindingDigest,
+      sealedSecrets: this.secrets.seal(id, { hostTokens, workspace }),
+    };
   }
 
   private assertOpen(companyId: string, field: string, names: string[]): void {
@@ -182,5 +183,5 @@ function assertNoConflict(
 
 function warningFor({ isAssigned, isAgentActive }: TaskState): string | undefined {
   if (!isAssigned) return 'The task is not assigned to this agent. Calls are refused until it is.';
-  return isAgentActive ? undefined : 'The agent is paused. Calls are refused until it is active.';
+  return isAgentActive ? undefined : 'The agent is paused. Calls are refused until it is resumed.';
 }

@@ -1,41 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import {
-  AuditLog,
-  ChoiceField,
-  Database,
-  NumberField,
-  Problem,
-  type Queryable,
-  TextListField,
-} from '../platform/index.js';
-
-export interface Agent {
-  companyId: string;
-  agentId: string;
-  status: 'active' | 'paused';
-  permissions: string[];
-  /** An exact decimal. */
-  monthlyBudgetUsd: string | null;
-}
-
-export class AgentChanges {
-  @ChoiceField(['active', 'paused'], { optional: true })
-  status?: Agent['status'];
-
-  @TextListField({ optional: true, maxItems: 100, description: 'Default `["issue:mutate"]`.' })
-  permissions?: string[];
-
-  @NumberField({
-    optional: true,
-    nullable: true,
-    minimum: 0,
-    maximum: 1e12,
-    description: '`null` for no budget.',
-  })
-  monthlyBudgetUsd?: number | null;
-}
-
-const COLUMNS = `company_id AS "companyId", id AS "agentId", status, permissions, monthly_budget_usd AS "monthlyBudgetUsd"`;
+import { AuditLog, Database, listPage, type Page, Problem, type Queryable } from '../platform/index.js';
+import type { AgentChanges, AgentDto, AgentsQuery } from './company.dto.js';
+import { AgentRecord } from './company.entities.js';
 
 @Injectable()
 export class Agents {
@@ -44,10 +10,22 @@ export class Agents {
     private readonly audit: AuditLog,
   ) {}
 
+  list(companyId: string, query: AgentsQuery): Promise<Page<AgentDto>> {
+    const where = { companyId, status: query.status };
+    return listPage(this.database.manager.getRepository(AgentRecord), query, { where, view });
+  }
+
+  async show(companyId: string, agentId: string, transaction?: Queryable): Promise<AgentDto> {
+    return view(await this.find(companyId, agentId, transaction));
+  }
+
   /** Throws 404 `agent_not_found`. */
-  async find(companyId: string, agentId: string, transaction: Queryable = this.database): Promise<Agent> {
-    const sql = `SELECT ${COLUMNS} FROM runner_agents WHERE company_id = $1 AND id = $2`;
-    const [agent] = await transaction.query<Agent>(sql, [companyId, agentId]);
+  async find(
+    companyId: string,
+    agentId: string,
+    transaction: Queryable = this.database,
+  ): Promise<AgentRecord> {
+    const agent = await transaction.manager.findOneBy(AgentRecord, { companyId, agentId });
     if (agent) return agent;
     throw Problem.of('agent_not_found', 'This company has no such agent. Admitting a run records one.');
   }
@@ -59,7 +37,7 @@ export class Agents {
     ]);
   }
 
-  change(companyId: string, agentId: string, changes: AgentChanges): Promise<Agent> {
+  change(companyId: string, agentId: string, changes: AgentChanges): Promise<AgentDto> {
     const { status, permissions, monthlyBudgetUsd } = changes;
     return this.database.transaction(async (transaction) => {
       await transaction.query(
@@ -68,9 +46,13 @@ export class Agents {
          WHERE company_id = $1 AND id = $2`,
         [companyId, agentId, status, permissions, monthlyBudgetUsd !== undefined, monthlyBudgetUsd],
       );
-      const agent = await this.find(companyId, agentId, transaction);
+      const agent = await this.show(companyId, agentId, transaction);
       await this.audit.record('admin.agent_changed', { companyId, agentId }, { ...changes }, transaction);
       return agent;
     });
   }
+}
+
+function view({ seq: _seq, monthlyBudgetUsd, ...agent }: AgentRecord): AgentDto {
+  return { ...agent, monthlyBudgetUsd: monthlyBudgetUsd === null ? null : Number(monthlyBudgetUsd) };
 }

@@ -71,8 +71,10 @@ export class Authority {
   judge(claims: RunClaims, found: AuthorityRow | undefined, age: StandingAge): Run | Promise<Run> {
     const row = this.identify(claims, found);
     if (row.status !== 'active') throw runNotActive(`The run has ended (${row.status}).`);
-    if (row.assignee_agent_id !== row.agent_id) throw runNotActive('The task is not assigned to this agent.');
-    if (row.agent_status !== 'active') throw runNotActive('The agent is paused.');
+    if (row.assignee_agent_id !== row.agent_id) {
+      throw runNotActive('The task is not assigned to this agent.', 'it is assigned to it again');
+    }
+    if (row.agent_status !== 'active') throw runNotActive('The agent is paused.', 'it is resumed');
     return this.standings.applyTo(this.toRun(claims, row), age);
   }
 

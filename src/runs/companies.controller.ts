@@ -1,74 +1,123 @@
 import { Controller, Get, Patch } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { AdminRoute, IdParam, JsonBody, type JsonObject } from '../platform/index.js';
-import { type Agent, AgentChanges, Agents } from './agents.js';
-import { type Task, TaskChanges, Tasks } from './tasks.js';
+import {
+  AdminRoute,
+  Database,
+  IdParam,
+  JsonBody,
+  listPage,
+  type Page,
+  pageOf,
+  PageQuery,
+  QueryDto,
+} from '../platform/index.js';
+import { Agents } from './agents.js';
+import {
+  AgentChanges,
+  AgentDto,
+  AgentsQuery,
+  CompanyDto,
+  TaskChanges,
+  TaskDto,
+  TasksQuery,
+} from './company.dto.js';
+import { CompanyRecord } from './company.entities.js';
+import { Tasks } from './tasks.js';
 
-const TASK = {
-  companyId: 'acme',
-  taskId: 'task-1',
-  assigneeAgentId: 'agent-1',
-  workMode: 'ask',
-  planAccepted: false,
+const TASK_CHANGES = {
+  'Allow only reads': { workMode: 'ask' },
+  'Hand it to another agent': { assigneeAgentId: 'agent-2' },
+  'Undo both': { workMode: 'standard', assigneeAgentId: 'agent-1' },
 };
-const AGENT = {
-  companyId: 'acme',
-  agentId: 'agent-1',
-  status: 'active',
-  permissions: [],
-  monthlyBudgetUsd: 25,
+const AGENT_CHANGES = {
+  Pause: { status: 'paused' },
+  Resume: { status: 'active' },
+  'Set a monthly budget for images': { monthlyBudgetUsd: 25 },
 };
 
 @ApiTags('Tasks and agents')
-@Controller('admin/v1/companies/:companyId')
+@Controller('admin/v1/companies')
 export class CompaniesController {
   constructor(
     private readonly agents: Agents,
+    private readonly database: Database,
     private readonly tasks: Tasks,
   ) {}
 
-  @Get('tasks/:taskId')
-  @AdminRoute({ summary: 'Show a task', returns: TASK })
+  @Get()
+  @AdminRoute({
+    summary: 'List the companies that have had a run, newest first',
+    response: pageOf(CompanyDto),
+    problems: [],
+  })
+  list(@QueryDto(PageQuery) query: PageQuery): Promise<Page<CompanyDto>> {
+    return listPage(this.database.manager.getRepository(CompanyRecord), query, {
+      where: {},
+      view: ({ companyId, createdAt }) => ({ companyId, createdAt }),
+    });
+  }
+
+  @Get(':companyId/tasks')
+  @AdminRoute({ summary: "List a company's tasks, newest first", response: pageOf(TaskDto), problems: [] })
+  listTasks(
+    @IdParam('companyId', 'acme') companyId: string,
+    @QueryDto(TasksQuery) query: TasksQuery,
+  ): Promise<Page<TaskDto>> {
+    return this.tasks.list(companyId, query);
+  }
+
+  @Get(':companyId/tasks/:taskId')
+  @AdminRoute({ summary: 'Show a task', response: TaskDto, problems: ['task_not_found'] })
   task(
     @IdParam('companyId', 'acme') companyId: string,
     @IdParam('taskId', 'task-1') taskId: string,
-  ): Promise<Task> {
-    return this.tasks.find(companyId, taskId);
+  ): Promise<TaskDto> {
+    return this.tasks.show(companyId, taskId);
   }
 
-  @Patch('tasks/:taskId')
-  @AdminRoute({ summary: "Change a task's assignee or work mode, or accept its plan", returns: TASK })
+  @Patch(':companyId/tasks/:taskId')
+  @AdminRoute({
+    summary: "Change a task's assignee or work mode, or accept its plan",
+    response: TaskDto,
+    problems: ['task_not_found'],
+  })
   changeTask(
     @IdParam('companyId', 'acme') companyId: string,
     @IdParam('taskId', 'task-1') taskId: string,
-    @JsonBody(TaskChanges, { example: { workMode: 'ask' } }) changes: TaskChanges,
-  ): Promise<Task> {
+    @JsonBody(TaskChanges, { examples: TASK_CHANGES }) changes: TaskChanges,
+  ): Promise<TaskDto> {
     return this.tasks.change(companyId, taskId, changes);
   }
 
-  @Get('agents/:agentId')
-  @AdminRoute({ summary: 'Show an agent', returns: AGENT })
-  async agent(
+  @Get(':companyId/agents')
+  @AdminRoute({ summary: "List a company's agents, newest first", response: pageOf(AgentDto), problems: [] })
+  listAgents(
     @IdParam('companyId', 'acme') companyId: string,
-    @IdParam('agentId', 'agent-1') agentId: string,
-  ): Promise<JsonObject> {
-    return view(await this.agents.find(companyId, agentId));
+    @QueryDto(AgentsQuery) query: AgentsQuery,
+  ): Promise<Page<AgentDto>> {
+    return this.agents.list(companyId, query);
   }
 
-  @Patch('agents/:agentId')
-  @AdminRoute({ summary: 'Pause or resume an agent, or change its permissions or budget', returns: AGENT })
-  async changeAgent(
+  @Get(':companyId/agents/:agentId')
+  @AdminRoute({ summary: 'Show an agent', response: AgentDto, problems: ['agent_not_found'] })
+  agent(
     @IdParam('companyId', 'acme') companyId: string,
     @IdParam('agentId', 'agent-1') agentId: string,
-    @JsonBody(AgentChanges, { example: { monthlyBudgetUsd: 25 } }) changes: AgentChanges,
-  ): Promise<JsonObject> {
-    return view(await this.agents.change(companyId, agentId, changes));
+  ): Promise<AgentDto> {
+    return this.agents.show(companyId, agentId);
   }
-}
 
-function view(agent: Agent): JsonObject {
-  return {
-    ...agent,
-    monthlyBudgetUsd: agent.monthlyBudgetUsd === null ? null : Number(agent.monthlyBudgetUsd),
-  };
+  @Patch(':companyId/agents/:agentId')
+  @AdminRoute({
+    summary: 'Pause or resume an agent, or change its permissions or budget',
+    response: AgentDto,
+    problems: ['agent_not_found'],
+  })
+  changeAgent(
+    @IdParam('companyId', 'acme') companyId: string,
+    @IdParam('agentId', 'agent-1') agentId: string,
+    @JsonBody(AgentChanges, { examples: AGENT_CHANGES }) changes: AgentChanges,
+  ): Promise<AgentDto> {
+    return this.agents.change(companyId, agentId, changes);
+  }
 }

@@ -1,11 +1,12 @@
-export { Admission, type Admitted } from './admission.js';
-export { type Agent, Agents } from './agents.js';
+export { Admission } from './admission.js';
+export { Agents } from './agents.js';
 export { Authority, type AuthorityRow, authoritySql } from './authority.js';
 export { Binding } from './binding.dto.js';
 export { HostStandings, type StandingAge } from './host-standings.js';
 export { RateLimitGuard } from './rate-limit.guard.js';
 export { Claims, claimsOf, RunTokenGuard } from './run-token.guard.js';
 export { RunTokens } from './run-tokens.js';
+export type { AdmittedDto as Admitted, RunDetailDto, RunDto } from './run.dto.js';
 export * from './run.js';
 export { RunnerRoute } from './runner-route.js';
 export { RunsModule } from './runs.module.js';

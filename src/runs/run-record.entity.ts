@@ -15,7 +15,10 @@ export class RunRecord {
   @Column('integer') generation!: number;
   @Column('text', { name: 'admitted_mode' }) admittedMode!: WorkMode;
   @Column('text') scope!: CredentialScope;
+  /** `null` is all that are open to the company. */
   @Column('text', { array: true }) hosts!: string[] | null;
+  /** Those that it had when it was admitted or when it ended. */
+  @Column('text', { name: 'hosts_had', array: true }) hostsHad!: string[] | null;
   @Column('boolean', { name: 'api_tools' }) apiTools!: boolean;
   @Column('text') provider!: string | null;
   @Column('text') kind!: RunKind;

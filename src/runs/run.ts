@@ -53,6 +53,8 @@ export function isStandardMode(run: Pick<Run, 'modes'>): boolean {
   return run.modes.every(({ workMode }) => workMode === 'standard');
 }
 
-export function runNotActive(reason: string): Problem {
-  return Problem.of('run_not_active', `${reason} Stop working: no call of this run will be accepted.`);
+/** `until` names what would give the run its authority back, if anything can. */
+export function runNotActive(reason: string, until?: string): Problem {
+  const end = until ? ` until ${until}` : '';
+  return Problem.of('run_not_active', `${reason} Stop working: no call of this run will be accepted${end}.`);
 }

@@ -1,20 +1,12 @@
 import { Controller, Delete, Get, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { AdminRoute, IdParam, JsonBody, type JsonObject, type Page, QueryDto } from '../platform/index.js';
-import { Admission, type Admitted } from './admission.js';
+import { AdminRoute, IdParam, JsonBody, type Page, pageOf, QueryDto } from '../platform/index.js';
+import { Admission } from './admission.js';
 import { Binding } from './binding.dto.js';
-import { Runs, RunsQuery } from './runs.service.js';
+import { AdmittedDto, RunDetailDto, RunDto, RunsQuery } from './run.dto.js';
+import { Runs } from './runs.service.js';
 
 const BINDING = { runId: 'run-1', companyId: 'acme', agentId: 'agent-1', taskId: 'task-1' };
-const ADMITTED = { runId: 'run-1', runToken: 'eyJhbGciOi…' };
-const RUN = {
-  ...BINDING,
-  status: 'active',
-  scope: 'standard',
-  hosts: ['tracker'],
-  receiptCount: 1,
-};
-const RECEIPT = { callId: 'call-1', apiOperationId: 'POST /projects', outcome: 'completed', status: 201 };
 
 @ApiTags('Runs')
 @Controller('admin/v1/runs')
@@ -30,39 +22,46 @@ export class RunsController {
     description:
       'Start here. The `runToken` of the answer opens the `/runner` routes. Leave `runId` out to get a new one.',
     status: 201,
-    returns: ADMITTED,
+    response: AdmittedDto,
+    problems: ['run_conflict', 'workspace_unusable', 'workspace_unavailable'],
   })
-  admit(@JsonBody(Binding, { example: BINDING }) binding: Binding): Promise<Admitted> {
+  admit(@JsonBody(Binding, { example: BINDING }) binding: Binding): Promise<AdmittedDto> {
     return this.admission.admit(binding);
   }
 
   @Get()
-  @AdminRoute({ summary: 'List runs, newest first', returns: { items: [RUN], nextCursor: null } })
-  list(@QueryDto(RunsQuery) query: RunsQuery): Promise<Page<JsonObject>> {
+  @AdminRoute({ summary: 'List runs, newest first', response: pageOf(RunDto), problems: [] })
+  list(@QueryDto(RunsQuery) query: RunsQuery): Promise<Page<RunDto>> {
     return this.runs.list(query);
   }
 
   @Get(':runId')
   @AdminRoute({
     summary: 'Show a run and its receipts',
-    returns: { ...RUN, resultJson: { receipts: [RECEIPT] } },
+    response: RunDetailDto,
+    problems: ['run_not_found'],
   })
-  show(@IdParam('runId', 'run-1') runId: string): Promise<JsonObject> {
+  show(@IdParam('runId', 'run-1') runId: string): Promise<RunDetailDto> {
     return this.runs.describe(runId);
   }
 
   @Post(':runId/stop')
   @AdminRoute({
     summary: 'Stop a run; its very next call is refused',
-    returns: { ...RUN, status: 'stopped' },
+    response: RunDto,
+    problems: ['run_not_found'],
   })
-  stop(@IdParam('runId', 'run-1') runId: string): Promise<JsonObject> {
+  stop(@IdParam('runId', 'run-1') runId: string): Promise<RunDto> {
     return this.runs.stop(runId);
   }
 
   @Post(':runId/restart')
-  @AdminRoute({ summary: 'Give an active run a fresh token and revoke its older ones', returns: ADMITTED })
-  restart(@IdParam('runId', 'run-1') runId: string): Promise<Admitted> {
+  @AdminRoute({
+    summary: 'Give an active run a fresh token and revoke its older ones',
+    response: AdmittedDto,
+    problems: ['run_not_found', 'run_conflict'],
+  })
+  restart(@IdParam('runId', 'run-1') runId: string): Promise<AdmittedDto> {
     return this.runs.restart(runId);
   }
 
@@ -71,6 +70,7 @@ export class RunsController {
     summary: 'Delete a run with its receipts and history',
     description: 'Its snapshots, reservations, audit records and unresolved writes stay.',
     status: 204,
+    problems: ['run_not_found'],
   })
   delete(@IdParam('runId', 'run-1') runId: string): Promise<void> {
     return this.runs.delete(runId);

@@ -7,6 +7,7 @@ import { Admission } from './admission.js';
 import { Agents } from './agents.js';
 import { Authority } from './authority.js';
 import { CompaniesController } from './companies.controller.js';
+import { AgentRecord, CompanyRecord, TaskRecord } from './company.entities.js';
 import { HostStandings } from './host-standings.js';
 import { RequestCounter } from './request-counter.js';
 import { RunRecord } from './run-record.entity.js';
@@ -20,7 +21,11 @@ import { Tasks } from './tasks.js';
 const shared = [Admission, Agents, Authority, HostStandings, RequestCounter, Runs, RunTokenGuard, RunTokens];
 
 @Module({
-  imports: [HostsModule, WorkspacesModule, TypeOrmModule.forFeature([RunRecord], DATA_SOURCE)],
+  imports: [
+    HostsModule,
+    WorkspacesModule,
+    TypeOrmModule.forFeature([AgentRecord, CompanyRecord, RunRecord, TaskRecord], DATA_SOURCE),
+  ],
   controllers: [RunsController, CompaniesController],
   providers: [...shared, RunSecrets, Tasks],
   exports: shared,

@@ -4,22 +4,21 @@ import { Hosts } from '../hosts/index.js';
 import {
   AuditLog,
   type AuditSubject,
-  ChoiceField,
   Database,
-  IdField,
   type JsonObject,
   listPage,
   type Page,
-  PageQuery,
   Problem,
   type Queryable,
 } from '../platform/index.js';
 import { Workspaces } from '../workspaces/index.js';
-import type { Admitted } from './admission.js';
 import { RunRecord } from './run-record.entity.js';
 import { RunSecrets } from './run-secrets.js';
 import { RunTokens } from './run-tokens.js';
-import { RUN_STATUSES, type RunStatus } from './run.js';
+import type { AdmittedDto, RunDetailDto, RunDto, RunResultDto, RunsQuery } from './run.dto.js';
+import type { RunStatus } from './run.js';
+
+const HOSTS_NOT_RECORDED = "The run is older than the record of hosts, so `hosts` lists today's.";
 
 export type EndStatus = Exclude<RunStatus, 'active' | 'deleted'>;
 
@@ -29,14 +28,6 @@ export interface RunAttachment {
   describe?(runId: string): Promise<JsonObject>;
   /** Called in the transaction that deletes the run. */
   erase(runId: string, transaction: Queryable): Promise<void>;
-}
-
-export class RunsQuery extends PageQuery {
-  @IdField({ optional: true }) companyId?: string;
-  @IdField({ optional: true }) agentId?: string;
-  @IdField({ optional: true }) taskId?: string;
-  @ChoiceField(RUN_STATUSES.filter((status) => status !== 'deleted'), { optional: true })
-  status?: RunStatus;
 }
 
 /** Runs after their admission: looking at them, ending, restarting and deleting them. */
@@ -57,7 +48,7 @@ export class Runs {
     this.attachments.push(attachment);
   }
 
-  list(query: RunsQuery): Promise<Page<JsonObject>> {
+  list(query: RunsQuery): Promise<Page<RunDto>> {
     const { companyId, agentId, taskId, status = Not<RunStatus>('deleted') } = query;
     return listPage(this.database.manager.getRepository(RunRecord), query, {
       where: { companyId, agentId, taskId, status },
@@ -75,22 +66,27 @@ export class Runs {
     throw Problem.of('run_not_found', 'There is no run with this id. GET /admin/v1/runs lists them.');
   }
 
-  async describe(runId: string): Promise<JsonObject> {
+  async describe(runId: string): Promise<RunDetailDto> {
     const run = await this.find(runId);
     const parts = await Promise.all(this.attachments.map(async (attachment) => attachment.describe?.(runId)));
-    return { ...this.view(run), resultJson: Object.assign({}, ...parts) as JsonObject };
+    return { ...this.view(run), resultJson: Object.assign({}, ...parts) as RunResultDto };
   }
 
   /** Says whether the run was still active. One that has ended keeps the status it ended with. */
   async end(runId: string, status: EndStatus, transaction: Queryable = this.database): Promise<boolean> {
+    const run = await transaction.manager.findOneBy(RunRecord, { id: runId });
+    if (!run) return false;
+    // The settings may have changed since admission. A command's process has no hosts at all, and adds none.
+    const hostsHad = [...new Set([...(run.hostsHad ?? []), ...this.hostsNow(run)])];
     const ended = await transaction.query(
-      `UPDATE runner_runs SET status = $2, ended_at = now() WHERE id = $1 AND status = 'active' RETURNING id`,
-      [runId, status],
+      `UPDATE runner_runs SET status = $2, ended_at = now(), hosts_had = $3
+       WHERE id = $1 AND status = 'active' RETURNING id`,
+      [runId, status, hostsHad.length > 0 ? hostsHad : run.hostsHad],
     );
     return ended.length > 0;
   }
 
-  async stop(runId: string): Promise<JsonObject> {
+  async stop(runId: string): Promise<RunDto> {
     await this.database.transaction(async (transaction) => {
       const run = await this.find(runId, transaction);
       const wasActive = await this.end(runId, 'stopped', transaction);
@@ -99,7 +95,7 @@ export class Runs {
     return this.view(await this.find(runId));
   }
 
-  restart(runId: string): Promise<Admitted> {
+  restart(runId: string): Promise<AdmittedDto> {
     return this.database.transaction(async (transaction) => {
       const run = await this.find(runId, transaction);
       if (run.status !== 'active') {
@@ -126,13 +122,31 @@ export class Runs {
     });
   }
 
-  private view(run: RunRecord): JsonObject {
-    const { id, seq: _seq, generation: _generation, bindingDigest: _digest, sealedSecrets, ...shown } = run;
+  private hostsNow({ companyId, hosts }: RunRecord): string[] {
+    return hosts ?? this.hosts.openTo(companyId);
+  }
+
+  private hostsShown(run: RunRecord): Pick<RunDto, 'hosts' | 'warning'> {
+    if (run.status === 'active') return { hosts: this.hostsNow(run) };
+    const hosts = run.hostsHad ?? run.hosts;
+    return hosts ? { hosts } : { hosts: this.hostsNow(run), warning: HOSTS_NOT_RECORDED };
+  }
+
+  private view(run: RunRecord): RunDto {
+    const {
+      id,
+      seq: _seq,
+      generation: _generation,
+      bindingDigest: _digest,
+      hostsHad: _had,
+      sealedSecrets,
+      ...shown
+    } = run;
     const { workspace } = this.secrets.open(id, sealedSecrets);
     return {
       runId: id,
       ...shown,
-      hosts: run.hosts ?? this.hosts.openTo(run.companyId),
+      ...this.hostsShown(run),
       workspace: workspace
         ? { ...this.workspaces.describe(workspace.binding), installer: workspace.installer }
         : null,

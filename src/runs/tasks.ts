@@ -1,36 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { WORK_MODES, type WorkMode } from '../../config/index.js';
-import {
-  AuditLog,
-  BooleanField,
-  ChoiceField,
-  Database,
-  IdField,
-  Problem,
-  type Queryable,
-} from '../platform/index.js';
-import type { TaskMode } from './run.js';
-
-export interface Task extends TaskMode {
-  companyId: string;
-  taskId: string;
-  assigneeAgentId: string | null;
-}
-
-export class TaskChanges {
-  @IdField({
-    optional: true,
-    nullable: true,
-    description: "Another agent's runs lose their authority at once.",
-  })
-  assigneeAgentId?: string | null;
-
-  @ChoiceField(WORK_MODES, { optional: true })
-  workMode?: WorkMode;
-
-  @BooleanField({ optional: true, description: 'Entering `planning` resets it.' })
-  planAccepted?: boolean;
-}
+import { AuditLog, Database, listPage, type Page, Problem, type Queryable } from '../platform/index.js';
+import type { TaskChanges, TaskDto, TasksQuery } from './company.dto.js';
+import { TaskRecord } from './company.entities.js';
 
 @Injectable()
 export class Tasks {
@@ -39,22 +10,22 @@ export class Tasks {
     private readonly audit: AuditLog,
   ) {}
 
+  list(companyId: string, query: TasksQuery): Promise<Page<TaskDto>> {
+    const where = { companyId, assigneeAgentId: query.assigneeAgentId, workMode: query.workMode };
+    return listPage(this.database.manager.getRepository(TaskRecord), query, { where, view });
+  }
+
   /** Throws 404 `task_not_found`. */
-  async find(companyId: string, taskId: string, transaction: Queryable = this.database): Promise<Task> {
-    const [task] = await transaction.query<Task>(
-      `SELECT company_id AS "companyId", id AS "taskId", assignee_agent_id AS "assigneeAgentId",
-         work_mode AS "workMode", plan_accepted AS "planAccepted"
-       FROM runner_tasks WHERE company_id = $1 AND id = $2`,
-      [companyId, taskId],
-    );
-    if (task) return task;
+  async show(companyId: string, taskId: string, transaction: Queryable = this.database): Promise<TaskDto> {
+    const task = await transaction.manager.findOneBy(TaskRecord, { companyId, taskId });
+    if (task) return view(task);
     throw Problem.of('task_not_found', 'This company has no such task. Admitting a run records one.');
   }
 
-  change(companyId: string, taskId: string, changes: TaskChanges): Promise<Task> {
+  change(companyId: string, taskId: string, changes: TaskChanges): Promise<TaskDto> {
     const { assigneeAgentId, workMode, planAccepted } = changes;
     return this.database.transaction(async (transaction) => {
-      await this.find(companyId, taskId, transaction);
+      await this.show(companyId, taskId, transaction);
       if (assigneeAgentId) {
         const sql = 'INSERT INTO runner_agents (company_id, id) VALUES ($1, $2) ON CONFLICT DO NOTHING';
         await transaction.query(sql, [companyId, assigneeAgentId]);
@@ -68,7 +39,11 @@ export class Tasks {
         [companyId, taskId, assigneeAgentId !== undefined, assigneeAgentId, workMode, planAccepted],
       );
       await this.audit.record('admin.task_changed', { companyId }, { taskId, ...changes }, transaction);
-      return this.find(companyId, taskId, transaction);
+      return this.show(companyId, taskId, transaction);
     });
   }
+}
+
+function view({ seq: _seq, ...task }: TaskRecord): TaskDto {
+  return task;
 }

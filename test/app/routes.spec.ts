@@ -14,6 +14,9 @@ const AUDIENCES: Record<string, string> = {
   'GET /admin/v1/assets/{assetId}': 'admin',
   'POST /admin/v1/assets/{assetId}/deny': 'admin',
   'GET /admin/v1/audit': 'admin',
+  'GET /admin/v1/companies': 'admin',
+  'GET /admin/v1/companies/{companyId}/agents': 'admin',
+  'GET /admin/v1/companies/{companyId}/tasks': 'admin',
   'GET /admin/v1/companies/{companyId}/agents/{agentId}': 'admin',
   'PATCH /admin/v1/companies/{companyId}/agents/{agentId}': 'admin',
   'POST /admin/v1/companies/{companyId}/assets': 'admin',
@@ -89,7 +92,7 @@ test.each(Object.entries(AUDIENCES))(
     const [method, path] = [route.split(' ')[0].toLowerCase(), route.split(' ')[1]];
     const operation = (await http().get('/openapi.json')).body.paths[path][method];
     expect(operation.summary).toEqual(expect.any(String));
-    expect((operation.security ?? []).flatMap(Object.keys).join(' or ') || 'public').toBe(audience);
+    expect((operation.security ?? []).flatMap(Object.keys).sort().join(' or ') || 'public').toBe(audience);
 
     const tokens = { admin: ADMIN_TOKEN, runner: (await service.hatchway.admit()).token, nobody: 'guess' };
     for (const [holder, token] of Object.entries(tokens)) {

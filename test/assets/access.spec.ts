@@ -183,7 +183,7 @@ describe('the content route', () => {
   test('keeps a browser from running what it serves', async () => {
     assetId = await rig.save(owner, '<script>alert(1)</script>', 'text/html');
     expect((await fromRoute()).headers).toMatchObject({
-      'content-disposition': 'attachment',
+      'content-disposition': `attachment; filename*=UTF-8''${assetId}.html`,
       'content-security-policy': expect.stringContaining('sandbox'),
       'x-content-type-options': 'nosniff',
     });

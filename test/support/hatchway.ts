@@ -8,6 +8,7 @@ import { asStandalone, createAdapter, HatchwayModule, listen } from '../../src/a
 import { JsonLogger } from '../../src/platform/index.js';
 import { ADMIN_TOKEN, adminOf } from './clients.js';
 import { createDatabase, sql, temporaryFolder } from './database.js';
+import { watchAnswers } from './documented-answers.js';
 import { built, startProcess } from './processes.js';
 
 export interface Options {
@@ -46,7 +47,7 @@ async function prepare({ hosts, storage, workspaces, mcp, ...options }: Options)
   return { values: { hosts, storage, workspaces, mcp }, env, common: { databaseUrl, dataDir, sql: query } };
 }
 
-/** The whole service on a real port, in this process. */
+/** The whole service on a real port, in this process. Closing it fails if it gave an answer that is not documented. */
 export async function startHatchway(options: InProcessOptions = {}) {
   const { limits, imports = [], override = (builder) => builder } = options;
   const { values, env, common } = await prepare(options);
@@ -57,11 +58,17 @@ export async function startHatchway(options: InProcessOptions = {}) {
   const logger = new JsonLogger(process.env.HATCHWAY_LOG_LEVEL ?? 'silent');
   const module = await override(builder).setLogger(logger).compile();
   const app = asStandalone(module.createNestApplication<NestFastifyApplication>(createAdapter(), { logger }));
+  const undocumented = watchAnswers(app);
+  const close = async () => {
+    const faults = undocumented();
+    await app.close();
+    if (faults.length > 0) throw new Error(`Answers differ from the OpenAPI document:\n${faults.join('\n')}`);
+  };
   const url = await listen(app, settings.listen).catch(async (error) => {
     await app.close().catch(() => undefined);
     throw error;
   });
-  return { ...adminOf(url, settings.adminToken), ...common, app, settings, close: () => app.close() };
+  return { ...adminOf(url, settings.adminToken), ...common, app, settings, close };
 }
 
 /** The whole service as a process of its own, which a test can kill. */

@@ -5,6 +5,8 @@ import {
   PageQuery,
   TextField,
   TextListField,
+  TimeField,
+  WarningDto,
 } from '../../platform/index.js';
 
 export class GrantChange {
@@ -44,4 +46,23 @@ export class NewConnection extends ConnectionChange {
 export class ConnectionQuery extends PageQuery {
   @IdField({ optional: true }) provider?: string;
   @IdField({ optional: true }) method?: string;
+}
+
+class GrantDto {
+  @TextListField({ example: ['user-1'] }) audience!: string[];
+  @TextListField({ example: ['agent-1'] }) agentIds!: string[];
+  @BooleanField({ example: false }) revoked!: boolean;
+}
+
+export class ConnectionDto extends WarningDto {
+  @IdField({ example: 'openai-main' }) id!: string;
+  @IdField({ example: 'openai-main', description: 'The same id, as a run calls it.' }) connectionId!: string;
+  @IdField({ example: 'acme' }) companyId!: string;
+  @IdField({ nullable: true, example: null }) name!: string | null;
+  @IdField({ example: 'openai' }) provider!: string;
+  @IdField({ example: 'api_key' }) method!: string;
+  @BooleanField() hasKey!: boolean;
+  @BooleanField({ example: false }) customRouting!: boolean;
+  @NestedField(GrantDto) grant!: GrantDto;
+  @TimeField() createdAt!: Date;
 }

@@ -4,18 +4,27 @@ import {
   AuditLog,
   Database,
   invalidArguments,
-  type JsonObject,
   listPage,
   type Page,
   Problem,
   type Queryable,
   quoted,
   Sealer,
+  withWarning,
 } from '../../platform/index.js';
-import type { ConnectionChange, ConnectionQuery, NewConnection } from './connection.dto.js';
+import { PROVIDER } from '../openai/openai-images.js';
+import type {
+  ConnectionChange,
+  ConnectionDto,
+  ConnectionQuery,
+  GrantChange,
+  NewConnection,
+} from './connection.dto.js';
 import { Connection } from './connection.entity.js';
 
 type ConnectionKey = Pick<Connection, 'companyId' | 'id'>;
+
+const METHODS = ['api_key', 'oauth'];
 
 @Injectable()
 export class Connections {
@@ -33,19 +42,20 @@ export class Connections {
     return connection.sealedKey ? this.sealer.open(connection.sealedKey, sealContext(connection)) : undefined;
   }
 
-  list(companyId: string, query: ConnectionQuery): Promise<Page<JsonObject>> {
+  async list(companyId: string, query: ConnectionQuery): Promise<Page<ConnectionDto>> {
     const [provider, method] = [query.provider?.toLowerCase(), query.method?.toLowerCase()];
     const repository = this.database.manager.getRepository(Connection);
-    return listPage(repository, query, { where: { companyId, provider, method }, view });
+    const page = await listPage(repository, query, { where: { companyId, provider, method }, view });
+    return withWarning(page, unknownKind(provider, method));
   }
 
-  async show(where: ConnectionKey, within: Queryable = this.database): Promise<JsonObject> {
+  async show(where: ConnectionKey, within: Queryable = this.database): Promise<ConnectionDto> {
     const connection = await within.manager.findOneBy(Connection, where);
     if (connection) return view(connection);
     throw notFound(where);
   }
 
-  create(companyId: string, given: NewConnection): Promise<JsonObject> {
+  create(companyId: string, given: NewConnection): Promise<ConnectionDto> {
     const where = { companyId, id: either(given, 'id', 'connectionId') ?? randomUUID() };
     const [provider, method] = [given.provider.toLowerCase(), given.method.toLowerCase()];
     const columns = this.columnsOf(where, given);
@@ -65,11 +75,32 @@ export class Connections {
     });
   }
 
-  change(where: ConnectionKey, given: ConnectionChange): Promise<JsonObject> {
+  change(where: ConnectionKey, given: ConnectionChange): Promise<ConnectionDto> {
     const columns = this.columnsOf(where, given);
     return this.database.transaction((transaction) =>
       this.apply('admin.connection_changed', where, columns, transaction),
     );
+  }
+
+  replaceGrant(where: ConnectionKey, given: GrantChange): Promise<ConnectionDto> {
+    const { audience = [], agentIds = [], revoked = false } = given;
+    return this.database.transaction(async (transaction) => {
+      const before = await transaction.manager.findOne(Connection, {
+        where,
+        lock: { mode: 'for_no_key_update' },
+      });
+      const connection = await this.apply(
+        'admin.connection_changed',
+        where,
+        { audience, agentIds, revoked },
+        transaction,
+      );
+      if (!before?.revoked || revoked) return connection;
+      return withWarning(
+        connection,
+        'The grant was revoked, and replacing it has lifted the revocation. DELETE the grant to revoke it again.',
+      );
+    });
   }
 
   remove(where: ConnectionKey): Promise<void> {
@@ -85,7 +116,7 @@ export class Connections {
     where: ConnectionKey,
     columns: Partial<Connection>,
     transaction: Queryable,
-  ): Promise<JsonObject> {
+  ): Promise<ConnectionDto> {
     const changed = Object.keys(columns);
     if (changed.length > 0) await transaction.manager.update(Connection, where, columns);
     await this.audit.record(
@@ -126,7 +157,17 @@ function notFound({ id }: ConnectionKey): Problem {
   return Problem.of('connection_not_found', `This company has no connection ${quoted(id)}.`);
 }
 
-function view(connection: Connection): JsonObject {
+/** Such a connection is stored all the same, since a control plane may mirror all of its own. */
+function unknownKind(provider = PROVIDER, method = 'api_key'): string | undefined {
+  const faults = [
+    provider !== PROVIDER && `The provider ${quoted(provider)} is unknown.`,
+    !METHODS.includes(method) && `The method ${quoted(method)} is unknown.`,
+  ].filter(Boolean);
+  if (faults.length === 0) return undefined;
+  return `${faults.join(' ')} generate_image needs the provider "${PROVIDER}" with the method "api_key".`;
+}
+
+function view(connection: Connection): ConnectionDto {
   const { id, companyId, name, provider, method, customRouting, audience, agentIds, revoked, createdAt } =
     connection;
   return {
@@ -140,5 +181,6 @@ function view(connection: Connection): JsonObject {
     customRouting,
     grant: { audience, agentIds, revoked },
     createdAt,
+    warning: unknownKind(provider, method),
   };
 }

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Queryable } from '../database/database.js';
-import { listPage, type Page, PageQuery } from '../database/paging.js';
-import type { JsonObject } from '../json.js';
-import { IdField } from '../validation/fields.js';
+import { listPage, type Page } from '../database/paging.js';
 import { AuditRecord } from './audit-record.entity.js';
+import type { AuditQuery, AuditRecordDto } from './audit.dto.js';
 
 export interface AuditSubject {
   companyId?: string;
@@ -13,13 +12,6 @@ export interface AuditSubject {
 
 /** Ids, sizes and outcomes; never content. */
 export type AuditDetails = Record<string, string | number | boolean | null | undefined | string[]>;
-
-export class AuditQuery extends PageQuery {
-  @IdField({ optional: true, description: 'Such as `runner.api_called`.' }) action?: string;
-  @IdField({ optional: true }) companyId?: string;
-  @IdField({ optional: true }) runId?: string;
-  @IdField({ optional: true }) agentId?: string;
-}
 
 @Injectable()
 export class AuditLog {
@@ -38,7 +30,7 @@ export class AuditLog {
     );
   }
 
-  list(query: AuditQuery): Promise<Page<JsonObject>> {
+  list(query: AuditQuery): Promise<Page<AuditRecordDto>> {
     const { action, companyId, runId, agentId } = query;
     return listPage(this.database.manager.getRepository(AuditRecord), query, {
       where: { action, companyId, runId, agentId },

@@ -16,16 +16,15 @@ export function requestOf(context: ExecutionContext): FastifyRequest {
   return context.switchToHttp().getRequest<FastifyRequest>();
 }
 
-/** The JSON body as a validated DTO. `example` fills Swagger UI's form, so it should work as it is. */
-export function JsonBody(
-  dto: Type<object>,
-  options: { example: object; maxBytes?: number },
-): ParameterDecorator {
-  const { example, maxBytes = MIB } = options;
-  return documented(
-    ApiBody({ type: dto, examples: { example: { value: example } } }),
-    BODY_PROBLEMS,
-    async (request) => parseDto(dto, await readJsonBody(request, maxBytes)),
+/** They fill Swagger UI's form, so each should work as it is. Several are offered by their names. */
+type Examples = { example: object } | { examples: Record<string, object> };
+
+/** The JSON body as a validated DTO. */
+export function JsonBody(dto: Type<object>, options: Examples & { maxBytes?: number }): ParameterDecorator {
+  const named = 'examples' in options ? options.examples : { example: options.example };
+  const examples = Object.fromEntries(Object.entries(named).map(([name, value]) => [name, { value }]));
+  return documented(ApiBody({ type: dto, examples }), BODY_PROBLEMS, async (request) =>
+    parseDto(dto, await readJsonBody(request, options.maxBytes ?? MIB)),
   );
 }
 
@@ -38,8 +37,10 @@ export function QueryDto(dto: Type<object>): ParameterDecorator {
   );
 }
 
-export function IdParam(name: string, example: string): ParameterDecorator {
-  return documented(ApiParam({ name, type: String, example }), ['invalid_arguments'], (request) => {
+/** An id that Hatchway makes up can have no example that works, so it says where to find one instead. */
+export function IdParam(name: string, example: string | { listedBy: string }): ParameterDecorator {
+  const help = typeof example === 'string' ? { example } : { description: `From \`${example.listedBy}\`.` };
+  return documented(ApiParam({ name, type: String, ...help }), ['invalid_arguments'], (request) => {
     const value = (request.params as Record<string, string>)[name];
     if (isId(value)) return value;
     throw invalidArguments(`${name} in the path must be 1 to ${MAX_ID_LENGTH} characters, with no NUL.`);

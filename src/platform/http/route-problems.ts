@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { type ApiResponseOptions, getSchemaPath } from '@nestjs/swagger';
 import { ERRORS, type RefusalCode } from '../errors/catalog.js';
 import { IntegerField, TextField } from '../validation/fields.js';
+import { OpenEnded } from './response.js';
 
 const PROBLEMS = 'hatchway:problems';
 
@@ -14,6 +15,7 @@ export const BODY_PROBLEMS: readonly RefusalCode[] = [
 ];
 
 /** An RFC 9457 problem. Some codes add fields of their own. */
+@OpenEnded()
 export class ProblemDto {
   @TextField({ example: 'about:blank' }) type!: string;
   @TextField({ description: "The status's name." }) title!: string;

@@ -8,6 +8,7 @@ import {
   type Type,
   UseFilters,
   UseGuards,
+  UseInterceptors,
 } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBearerAuth, ApiExtraModels, ApiOperation, ApiResponse } from '@nestjs/swagger';
@@ -16,6 +17,7 @@ import { AdminTokenGuard } from './admin-token.js';
 import { ProblemFilter } from './problem.filter.js';
 import { describeSuccess, type RawContent } from './response.js';
 import { addProblems, describeProblems, ProblemDto } from './route-problems.js';
+import { UnknownCompanyInterceptor } from './unknown-company.interceptor.js';
 
 export const AUDIENCE = 'hatchway:audience';
 
@@ -72,7 +74,8 @@ export function Route<Body = unknown>(
       HttpCode(status),
       ApiOperation({ summary, description }),
       ApiExtraModels(ProblemDto),
-      ...audience.map((token) => ApiBearerAuth(token)),
+      // Of two tokens Swagger UI sends the last, and the admin's opens more.
+      ...audience.toReversed().map((token) => ApiBearerAuth(token)),
       ...[describeSuccess(status, response), ...describeProblems(codes)].map((each) => ApiResponse(each)),
     )(target, key, descriptor);
   };
@@ -83,7 +86,10 @@ export function PublicRoute<Body = unknown>(options: RouteOptions<Body>): RouteD
 }
 
 export function AdminRoute<Body = unknown>(options: RouteOptions<Body>): RouteDecorator<Body> {
-  return Route(['admin'], [AdminTokenGuard], options);
+  return applyDecorators(
+    Route(['admin'], [AdminTokenGuard], options) as MethodDecorator,
+    UseInterceptors(UnknownCompanyInterceptor),
+  );
 }
 
 /** Lets an embedding application's global guard or interceptor pass over Hatchway's routes, which guard themselves. */
