@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import pg from 'pg';
 import { MIB } from '../../config/index.js';
-import { eventually, type HatchwayProcess } from '../support/index.js';
-import type { Attempt } from './agent.js';
+import { eventually, sql as query } from '../support/index.js';
 import type { Findings } from './findings.js';
 import type { Usage } from './fleet.js';
-import type { SoakHost } from './host.js';
 import { LIMITS } from './plan.js';
+import { WORKLOADS } from './workloads/index.js';
+import type { World } from './world.js';
 
 // The pool of ten database connections may be empty at one measurement and full at the next.
 const ALLOWED_GROWTH: Usage = { liveBytes: 6 * MIB, rssBytes: 96 * MIB, descriptors: 10 };
@@ -51,54 +51,13 @@ export function watchQuotas(databaseUrl: string, findings: Findings) {
   };
 }
 
-/** Compares what each agent was told with what the host saw. */
-export function checkWrites(attempts: Attempt[], host: SoakHost, findings: Findings) {
-  const told = new Map<string, string[]>();
-  for (const { note, result } of attempts) told.set(note.id, [...(told.get(note.id) ?? []), result.outcome]);
-
-  for (const [id, arrivals] of host.arrivals) {
-    const evidence = { id, arrivals, told: told.get(id) };
-    const isOncePerCall = new Set(arrivals.map(({ key }) => key)).size === arrivals.length;
-    findings.check('No write is duplicated', isOncePerCall, 'One call id arrived twice', evidence);
-    const effects = arrivals.filter(({ applied }) => applied).length;
-    findings.check('No write is duplicated', effects <= 1, 'A note was made twice', evidence);
-    const admitted = told.get(id)?.filter((outcome) => outcome !== 'not_sent').length ?? 0;
-    findings.check('Every answer is true', arrivals.length <= admitted, 'Sent, but not said to be', evidence);
-  }
-  for (const [id, outcomes] of told) {
-    const last = outcomes.at(-1)!;
-    const isTrue = last === 'unknown' || (last === 'completed') === host.isApplied(id);
-    findings.check('Every answer is true', isTrue, 'The host disagrees', { id, outcomes });
-  }
-}
-
-export async function checkReceipts(attempts: Attempt[], { sql }: HatchwayProcess, findings: Findings) {
-  const promise = 'No acknowledged write lacks its receipt';
-  await eventually(async () => (await sql('SELECT FROM runner_receipts WHERE outcome IS NULL')).length === 0);
-  const rows = await sql(`
-    SELECT call_id, outcome, sealed_result IS NOT NULL AS has_result, audited
-    FROM runner_receipts LEFT JOIN (
-      SELECT details->>'callId' AS call_id, array_agg(details->>'outcome') AS audited FROM runner_audit GROUP BY 1
-    ) audit USING (call_id)`);
-  const receipts = new Map(rows.map((row) => [row.call_id, row]));
-
-  for (const { callId, note, result } of attempts) {
-    // For the second kind, a sender that knows it never sent may have freed the id since.
-    if (result.outcome === 'not_sent' || result.error === 'api_outcome_unknown') continue;
-    const receipt = receipts.get(callId);
-    const isKept = receipt?.outcome === result.outcome && receipt.has_result;
-    const wasLostAsAnnounced = result.recorded === false && receipt?.outcome === 'unknown';
-    findings.check(promise, isKept || wasLostAsAnnounced, 'No matching receipt', { note, result, receipt });
-  }
-  for (const row of rows) findings.check(promise, row.audited?.includes(row.outcome), 'Not audited', row);
-  const miscounted = await sql(`
-    SELECT id, receipt_count FROM runner_runs run
-    WHERE receipt_count <> (SELECT count(*) FROM runner_receipts WHERE run_id = run.id)`);
-  findings.check(promise, miscounted.length === 0, 'Receipts are miscounted', miscounted);
-}
-
 /** Every stored byte is charged to somebody, and once all is reconciled nothing else is. */
-export async function checkStorage({ admin, sql, dataDir }: HatchwayProcess, findings: Findings) {
+export async function checkStorage({ fleet, postgres, findings }: World) {
+  const {
+    dataDir,
+    survivor: { admin },
+  } = fleet;
+  const sql = (text: string) => query(postgres.url, text);
   const promise = 'The books match the store';
   const store = join(dataDir, 'assets');
   const charges = await sql('SELECT id, byte_size FROM runner_api_response_reservations');
@@ -145,17 +104,11 @@ export function checkUsage([first, ...later]: Usage[], findings: Findings) {
 /** A soak in which nothing went wrong would pass every other check. */
 export function checkCoverage(findings: Findings) {
   for (const event of [
-    'kill -9 with calls in flight',
+    'kills with calls in flight',
     'requests answered 503',
-    'replies lost by the proxy',
-    'write: completed',
-    'write: unknown, api_transport_failure',
-    'blind retries refused',
-    'replays',
-    'capture: completed',
-    'capture: read_failed, api_response_company_storage_limit',
-    'snapshots deleted under load',
-    'pages and queries of artifacts',
+    'replies lost by the balancer',
+    'receipts looked up as their writes were answered',
+    ...WORKLOADS.flatMap(({ mustSee }) => mustSee),
   ]) {
     findings.check('The faults were felt', findings.countOf(event) > 0, `Never seen: ${event}`);
   }

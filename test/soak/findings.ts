@@ -9,12 +9,18 @@ export const PROMISES = [
   'The faults were felt',
 ] as const;
 
-const SHOWN = 5;
+const SHOWN = 3;
+
+interface Breach {
+  count: number;
+  examples: string[];
+}
 
 /** What happened during a soak, and each promise that it broke. */
 export class Findings {
   private readonly counts = new Map<string, number>();
-  private readonly broken = new Map<string, string[]>(PROMISES.map((promise) => [promise, []]));
+  /** By promise, then by the way in which it broke, so that a frequent fault does not hide a rare one. */
+  private readonly broken = new Map(PROMISES.map((promise) => [promise, new Map<string, Breach>()]));
 
   count(event: string) {
     this.counts.set(event, this.countOf(event) + 1);
@@ -26,19 +32,26 @@ export class Findings {
 
   check(promise: (typeof PROMISES)[number], holds: unknown, what: string, evidence?: unknown) {
     if (holds) return;
-    const breach = evidence === undefined ? what : `${what}: ${JSON.stringify(evidence).slice(0, 700)}`;
-    if (this.broken.get(promise)!.push(breach) <= SHOWN) console.error(`FAILED ${promise}. ${breach}`);
+    const breaches = this.broken.get(promise)!;
+    const breach = breaches.get(what) ?? { count: 0, examples: [] };
+    breaches.set(what, breach);
+    if (++breach.count === 1) console.error(`FAILED ${promise}. ${what}`);
+    if (breach.count <= SHOWN && evidence !== undefined)
+      breach.examples.push(JSON.stringify(evidence).slice(0, 700));
   }
 
   get allHeld() {
-    return [...this.broken.values()].flat().length === 0;
+    return [...this.broken.values()].every(({ size }) => size === 0);
   }
 
   report() {
     const counts = [...this.counts].sort().map(([event, count]) => `${String(count).padStart(7)}  ${event}`);
     const verdicts = [...this.broken].flatMap(([promise, breaches]) => [
-      breaches.length > 0 ? `FAILED  ${promise} (${breaches.length})` : `ok      ${promise}`,
-      ...breaches.slice(0, SHOWN).map((breach) => `          ${breach}`),
+      `${breaches.size > 0 ? 'FAILED' : 'ok    '}  ${promise}`,
+      ...[...breaches].flatMap(([what, { count, examples }]) => [
+        `          ${what} (${count})`,
+        ...examples.map((example) => `            ${example}`),
+      ]),
     ]);
     return [...counts, '', ...verdicts].join('\n');
   }

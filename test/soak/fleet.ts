@@ -1,11 +1,11 @@
-import { once } from 'node:events';
-import { Agent, createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { pipeline } from 'node:stream';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { built, type HatchwayProcess, type Options, spawnHatchway } from '../support/index.js';
+import { type DatabaseLink, startDatabaseLink } from '../support/database-link.js';
+import { ADMIN_TOKEN, adminOf, built, startProcess, temporaryFolder } from '../support/index.js';
+import type { Balancer } from './balancer.js';
 import type { Findings } from './findings.js';
-import type { Dice } from './plan.js';
+import { LIMITS } from './plan.js';
 
 export interface Usage {
   liveBytes: number;
@@ -13,41 +13,50 @@ export interface Usage {
   descriptors: number;
 }
 
-interface Member {
-  process: HatchwayProcess;
-  inFlight: number;
+interface FleetOptions {
+  /** The built `test/support/serve.ts`, of today's code or of the release. */
+  program: string;
+  /** As in the settings file. */
+  settings: object;
+  env: Record<string, string>;
+  databaseUrl: string;
 }
 
-const PROCESSES = 3;
-const LOST_REPLIES_PERCENT = 3;
+type Member = ReturnType<typeof startProcess> & ReturnType<typeof adminOf>;
+
+export const SLOTS = [0, 1, 2];
 const IDLE_CONNECTIONS_GONE_MS = 1500;
 
-/** Three processes behind a round-robin proxy. The first is never killed, so that a leak has time to show in it. */
+/** Three processes, each with its own link to the database. The first is never killed, so that a leak has time to show. */
 export class Fleet {
+  readonly dataDir = temporaryFolder();
+  readonly links: DatabaseLink[] = [];
   private readonly members: (Member | undefined)[] = [];
   private readonly starts: Promise<void>[] = [];
-  private readonly agent = new Agent({ keepAlive: true });
-  private readonly proxy = createServer((incoming, outgoing) => this.relay(incoming, outgoing));
-  private turn = 0;
+  private readonly settingsFile = join(temporaryFolder(), 'hatchway.json');
   private probes = 0;
 
   constructor(
-    private readonly options: Options,
+    private readonly options: FleetOptions,
+    private readonly balancer: Balancer,
     private readonly findings: Findings,
-    private readonly dice: Dice,
   ) {}
 
-  get url() {
-    return `http://127.0.0.1:${(this.proxy.address() as AddressInfo).port}`;
+  get survivor() {
+    return this.member(0);
   }
 
-  get survivor() {
-    return this.members[0]!.process;
+  member(slot: number) {
+    return this.members[slot]!;
   }
 
   async start() {
-    for (let slot = 0; slot < PROCESSES; slot++) this.launch(slot);
-    await Promise.all([this.ready(), once(this.proxy.listen(0, '127.0.0.1'), 'listening')]);
+    writeFileSync(this.settingsFile, JSON.stringify(this.options.settings));
+    for (const slot of SLOTS) {
+      this.links[slot] = await startDatabaseLink(this.options.databaseUrl);
+      this.launch(slot);
+    }
+    await this.ready();
   }
 
   /** Waits for one slot's process, or for all. */
@@ -55,20 +64,15 @@ export class Fleet {
     return Promise.all(slot === undefined ? this.starts : [this.starts[slot]]);
   }
 
-  isBusy(slot: number) {
-    return Boolean(this.members[slot]?.inFlight);
-  }
-
   /** `kill -9`. Its replacement starts in the background. */
   async kill(slot: number) {
-    this.findings.count(this.isBusy(slot) ? 'kill -9 with calls in flight' : 'kill -9 while idle');
     await this.retire(slot, 'SIGKILL');
     this.launch(slot);
   }
 
   /** What the survivor holds on to while no call runs. */
   async measure(): Promise<Usage> {
-    this.agent.destroy();
+    this.balancer.closeIdleConnections();
     await delay(IDLE_CONNECTIONS_GONE_MS);
     process.kill(this.survivor.pid, 'SIGUSR2');
     const [, usage] = await this.survivor.printed(new RegExp(`probe ${++this.probes} (.*)\n`));
@@ -76,56 +80,52 @@ export class Fleet {
   }
 
   async close(signal: NodeJS.Signals) {
-    this.proxy.close().closeAllConnections();
     await Promise.allSettled(this.starts);
-    await Promise.all(this.members.map((_, slot) => this.retire(slot, signal)));
+    await Promise.all(SLOTS.map((slot) => this.retire(slot, signal)));
+    for (const link of this.links) link.close();
   }
 
   private launch(slot: number) {
-    const nodeOptions = ['--expose-gc', '--import', built('test/soak/probe.ts')];
-    this.starts[slot] = spawnHatchway({ ...this.options, nodeOptions }).then((started) => {
-      const member = (this.members[slot] = { process: started, inFlight: 0 });
-      void started.exited.then(({ stderr }) => {
-        if (this.members[slot] !== member) return;
-        this.findings.check('No 500, crash or hang', false, 'A process ended by itself', stderr.slice(-700));
-        this.members[slot] = undefined;
-      });
-    });
+    this.starts[slot] = this.spawn(slot);
     // Whoever next waits for this slot gets the failure.
     this.starts[slot].catch(() => undefined);
+  }
+
+  private async spawn(slot: number) {
+    const probe = ['--expose-gc', '--import', built('test/soak/probe.ts')];
+    const child = startProcess([...probe, this.options.program, this.settingsFile, JSON.stringify(LIMITS)], {
+      env: {
+        PORT: '0',
+        DATABASE_URL: this.links[slot].url,
+        HATCHWAY_DATA_DIR: this.dataDir,
+        HATCHWAY_ADMIN_TOKEN: ADMIN_TOKEN,
+        HATCHWAY_SECRET_KEY: '5e'.repeat(32),
+        ...this.options.env,
+      },
+    });
+    const [url] = await child.printed(/http:\/\/127\.0\.0\.1:\d+/).catch(async (error) => {
+      await child.kill();
+      throw error;
+    });
+    const member = (this.members[slot] = { ...child, ...adminOf(url) });
+    this.balancer.add(slot, url);
+    void child.exited.then(({ stderr }) => {
+      if (this.members[slot] !== member) return;
+      this.findings.check('No 500, crash or hang', false, 'A process ended by itself', stderr.slice(-700));
+      void this.retire(slot, 'SIGKILL');
+    });
   }
 
   private async retire(slot: number, signal: NodeJS.Signals) {
     const member = this.members[slot];
     if (!member) return;
     this.members[slot] = undefined;
-    const { code, stderr } = await member.process.kill(signal);
+    this.balancer.remove(slot);
+    const { code, stderr } = await member.kill(signal);
     const faults = stderr
       .split('\n')
       .filter((line) => /Unexpected error|listener failed|Warning:/.test(line));
     for (const line of faults) this.findings.check('No 500, crash or hang', false, 'Logged', line);
     if (signal === 'SIGTERM') this.findings.check('No 500, crash or hang', code === 0, 'Exit code', code);
-  }
-
-  private relay(incoming: IncomingMessage, outgoing: ServerResponse) {
-    const up = this.members.filter((member) => member !== undefined);
-    const member = up[this.turn++ % up.length];
-    if (!member) return void outgoing.destroy();
-    const { method, headers, url } = incoming;
-    this.findings.count('requests through the proxy');
-    member.inFlight++;
-    const upstream = request(member.process.url + url, { method, headers, agent: this.agent }, (reply) => {
-      const status = reply.statusCode!;
-      this.findings.check('No 500, crash or hang', status !== 500, `500 from ${method} ${url}`);
-      if (status === 503) this.findings.count('requests answered 503');
-      if (this.dice.chance(LOST_REPLIES_PERCENT)) {
-        this.findings.count('replies lost by the proxy');
-        return void outgoing.destroy();
-      }
-      pipeline(reply, outgoing.writeHead(status, reply.headers), () => undefined);
-    });
-    upstream.on('error', () => outgoing.destroy()).once('close', () => member.inFlight--);
-    outgoing.once('close', () => outgoing.writableFinished || upstream.destroy());
-    incoming.pipe(upstream);
   }
 }

@@ -1,25 +1,38 @@
 import { once } from 'node:events';
 import { get, type ServerResponse } from 'node:http';
+import { type AddressInfo, connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
+import { TLSSocket, createSecureContext } from 'node:tls';
+import { makeCertificates } from '../support/certificates.js';
 import { startHost } from '../support/index.js';
 
 /** How often the host treats a request in each way. */
 export const FATES = {
-  answered: 170,
-  slow: 14,
-  refused: 4,
-  resetBefore: 3,
-  resetAfter: 3,
-  cutOff: 2,
-  stalled: 2,
-  failed: 2,
+  answered: 340,
+  slow: 28,
+  refused: 8,
+  resetBefore: 6,
+  resetAfter: 6,
+  cutOff: 4,
+  stalled: 1,
+  failed: 4,
 };
 
-type Fate = keyof typeof FATES;
+/** A `held` write takes effect at once, and is answered when its sender's step releases it. */
+type Fate = keyof typeof FATES | 'held';
+
+export interface Note {
+  id: string;
+  host: 'plain' | 'slow-tls';
+  fate: Fate;
+}
 
 const SLOW_MS = 300;
 
 export type SoakHost = Awaited<ReturnType<typeof startSoakHost>>;
+
+export const creationOf = (note: Note) => ({ operationId: 'POST /notes', host: note.host, body: note });
 
 /** A JSON array whose bytes follow from its id, so that any part of it can be checked. */
 export function exportOf(id: string, rows: number) {
@@ -28,19 +41,24 @@ export function exportOf(id: string, rows: number) {
 
 /** A host with no idempotency of its own. It keeps every write that arrives, and misbehaves as a request asks it to. */
 export async function startSoakHost() {
-  const arrivals = new Map<string, { key: string; applied: boolean }[]>();
+  const arrivals = new Map<string, { key: string; fate: Fate; applied: boolean; at: string }[]>();
+  const holds = new Map<string, () => Promise<void>>();
   const isApplied = (id: string) => arrivals.get(id)?.some(({ applied }) => applied) ?? false;
 
   const host = await startHost(
     ['POST /notes', 'GET /notes/{id}', 'GET /exports/{id}'],
-    (request, response) => {
+    async (request, response) => {
       host.requests.length = 0;
+      // Each request over TLS is to make a handshake of its own.
+      if (request.headers['x-slow-tls']) response.setHeader('connection', 'close');
       if (request.method === 'POST') {
-        const note = JSON.parse(request.body.toString());
+        const note: Note = JSON.parse(request.body.toString());
         const earlier = arrivals.get(note.id) ?? [];
-        const fate: Fate = earlier.length === 0 ? note.fate : 'answered';
+        const fate = earlier.length === 0 ? note.fate : 'answered';
         const applied = fate !== 'refused' && fate !== 'resetBefore';
-        arrivals.set(note.id, [...earlier, { key: String(request.headers['idempotency-key']), applied }]);
+        const key = String(request.headers['idempotency-key']);
+        arrivals.set(note.id, [...earlier, { key, fate, applied, at: process.uptime().toFixed(2) }]);
+        if (fate === 'held') await holds.get(note.id)?.();
         return answer(response, fate, JSON.stringify({ id: note.id }));
       }
       const { pathname, searchParams } = new URL(request.url, host.url);
@@ -52,16 +70,61 @@ export async function startSoakHost() {
       return answer(response, searchParams.get('fate') as Fate, body);
     },
   );
+  const front = await startSlowTls(Number(new URL(host.url).port));
+  const common = { ...host.settings, idempotencyHeader: 'Idempotency-Key' };
 
-  /** A request can wait to be accepted long after its sender gave up, and a read would overtake it. */
-  const caughtUp = () =>
-    once(
-      get(`${host.url}/notes/none`, { agent: false }, (reply) => reply.resume()),
-      'close',
-    );
+  return {
+    settings: [
+      { ...common, name: 'plain' },
+      { ...common, name: 'slow-tls', baseUrl: front.url, headers: { 'X-Slow-Tls': 'true' } },
+    ],
+    env: { NODE_EXTRA_CA_CERTS: front.caFile },
+    arrivals,
+    isApplied,
+    holdHandshakesUntil: front.holdUntil,
 
-  const settings = { ...host.settings, idempotencyHeader: 'Idempotency-Key' };
-  return { settings, arrivals, isApplied, caughtUp, close: host.close };
+    hold(id: string) {
+      let release!: () => void;
+      const released = new Promise<void>((resolve) => (release = resolve)).then(() => void holds.delete(id));
+      const arrived = new Promise<void>((resolve) => holds.set(id, () => (resolve(), released)));
+      return { arrived, release };
+    },
+
+    /** A request can wait to be accepted long after its sender gave up, and a read would overtake it. */
+    caughtUp: () =>
+      once(
+        get(`${host.url}/notes/none`, { agent: false }, (reply) => reply.resume()),
+        'close',
+      ),
+
+    close() {
+      front.close();
+      return host.close();
+    },
+  };
+}
+
+/** The same host behind a slow handshake, so that faults fall between a write's receipt and its first byte. */
+async function startSlowTls(port: number) {
+  const { server: keys, tls } = makeCertificates();
+  const secureContext = createSecureContext(keys);
+  let held: Promise<unknown> | undefined;
+  const server = createServer({ pauseOnConnect: true }, async (socket) => {
+    socket.on('error', () => undefined);
+    const behind = connect(port, '127.0.0.1').on('error', () => socket.destroy());
+    await delay(SLOW_MS);
+    await held;
+    const secure = new TLSSocket(socket, { isServer: true, secureContext });
+    pipeline(secure, behind, secure, () => undefined);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    url,
+    caFile: tls.caFile,
+    holdUntil: (end: Promise<unknown>) => (held = end),
+    close: () => server.close(),
+  };
 }
 
 async function answer(response: ServerResponse, fate: Fate, body: string) {

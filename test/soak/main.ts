@@ -1,122 +1,117 @@
-// npm run soak [-- --size small] [-- --seed TEXT]
+// npm run soak [-- --size small|full|long] [--seed TEXT] [--release]
 import { setTimeout as delay } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import { MIB } from '../../config/index.js';
-import { temporaryFolder } from '../support/index.js';
+import { built, eventually } from '../support/index.js';
 import { Agent } from './agent.js';
-import {
-  checkCoverage,
-  checkReceipts,
-  checkStorage,
-  checkUsage,
-  checkWrites,
-  watchQuotas,
-} from './checks.js';
+import { Balancer } from './balancer.js';
+import { checkCoverage, checkStorage, checkUsage, watchQuotas } from './checks.js';
+import { Dice } from './dice.js';
+import { KILL, scheduleOf } from './faults.js';
 import { Findings } from './findings.js';
 import { Fleet, type Usage } from './fleet.js';
+import { History } from './history.js';
 import { startSoakHost } from './host.js';
 import { Janitor } from './janitor.js';
-import { Dice, LIMITS, SIZES } from './plan.js';
+import { SIZES } from './plan.js';
 import { startPostgres } from './postgres.js';
+import { buildReleasedServer } from './release.js';
 import { Traffic } from './traffic.js';
+import type { World } from './world.js';
 
 const MEASUREMENTS = 4;
 
 const options = new Command('npm run soak --')
-  .description('Mixed calls through three processes, while processes, PostgreSQL and the host fail.')
+  .description(
+    'Mixed calls through three processes, while processes, PostgreSQL, its links and the host fail.',
+  )
   .addOption(
     new Option('--size <size>', 'small takes about a minute').choices(Object.keys(SIZES)).default('full'),
   )
   .option('--seed <text>', 'chooses the calls and the faults, though not their timing', '1')
+  .option('--release', "runs the last release in place of today's code, to show that the soak can fail")
   .parse()
-  .opts<{ size: keyof typeof SIZES; seed: string }>();
+  .opts<{ size: keyof typeof SIZES; seed: string; release?: true }>();
 
 const size = SIZES[options.size];
-const startedAt = Date.now();
-const say = (line: string) =>
-  console.log(`${String(Math.round((Date.now() - startedAt) / 1000)).padStart(5)} s  ${line}`);
+const say = (line: string) => console.log(`${process.uptime().toFixed(1).padStart(7)} s  ${line}`);
 
 const findings = new Findings();
-const [postgres, host] = await Promise.all([startPostgres(), startSoakHost()]);
+const program = options.release ? await buildReleasedServer() : built('test/support/serve.ts');
+const balancer = new Balancer(findings, new Dice(`${options.seed} balancer`));
+const [postgres, host] = await Promise.all([startPostgres(), startSoakHost(), balancer.listen()]);
 const fleet = new Fleet(
-  { hosts: [host.settings], limits: LIMITS, databaseUrl: postgres.url, dataDir: temporaryFolder() },
+  { program, settings: { hosts: host.settings }, env: host.env, databaseUrl: postgres.url },
+  balancer,
   findings,
-  new Dice(`${options.seed} proxy`),
 );
+const [history, janitor] = [new History(postgres.url, findings), new Janitor(balancer.url, findings)];
+const world: World = { balancer, findings, fleet, history, host, janitor, postgres };
 
+let isComplete = true;
 try {
   await Promise.race([soak(), failAfter(size.minutes), failOnSignal()]);
 } catch (error) {
+  isComplete = false;
   findings.check('No 500, crash or hang', false, `The soak did not finish. ${error}`);
 }
+// After the processes have ended, so that a write which leaves late is counted too.
 await fleet.close('SIGKILL');
-await Promise.all([host.close(), postgres.close()]);
+history.judgeWrites(host, { isComplete });
 console.log(`\n${findings.report()}`);
+await Promise.all([host.close(), postgres.close()]);
 process.exit(findings.allHeld ? 0 : 1);
 
 async function soak() {
-  say(`${size.runs} runs, ${size.steps} steps, ${size.kills} kills, ${size.restarts} restarts of PostgreSQL`);
+  const { runs, steps, kills, restarts, stalls } = size;
+  say(`${runs} agents, ${steps} steps, ${kills} kills, ${restarts} restarts of PostgreSQL, ${stalls} stalls`);
   await fleet.start();
-  const janitor = new Janitor(fleet.url, findings);
   const agents: Agent[] = [];
-  for (let at = 0; at < size.runs; at++) {
-    const run = await fleet.survivor.admit({
-      companyId: `company-${at % size.companies}`,
-      agentId: `agent-${at}`,
-    });
-    agents.push(new Agent(run, { url: fleet.url, host, janitor, findings }));
+  for (let at = 0; at < runs; at++) {
+    const binding = { companyId: `company-${at % size.companies}`, agentId: `agent-${at}` };
+    agents.push(new Agent(await fleet.survivor.admit(binding), world));
   }
 
   const stopWatching = watchQuotas(postgres.url, findings);
-  const usage = await direct(new Traffic(agents, size.steps, options.seed), janitor);
+  const usage = await direct(new Traffic(agents, steps, options.seed));
   (await stopWatching()).forEach(say);
 
-  const attempts = agents.flatMap((agent) => agent.attempts);
-  checkWrites(attempts, host, findings);
   checkUsage(usage, findings);
   checkCoverage(findings);
-  await checkReceipts(attempts, fleet.survivor, findings);
-  await checkStorage(fleet.survivor, findings);
+  await eventually(async () => !(await history.hasPendingReceipts()));
+  await history.judgeReceipts();
+  await checkStorage(world);
+  balancer.close();
   await fleet.close('SIGTERM');
   say('finished');
 }
 
-/** Splits the steps into rounds, and strikes once in the middle of each. */
-async function direct(traffic: Traffic, janitor: Janitor) {
+/** Splits the steps into one round for each fault, and strikes early in the round. */
+async function direct(traffic: Traffic) {
   const dice = new Dice(`${options.seed} faults`);
-  const rounds = size.kills + size.restarts;
+  const schedule = scheduleOf(size);
   const usage: Usage[] = [];
-  let [kills, restarts] = [0, 0];
 
-  for (let round = 1; round <= rounds; round++) {
-    const isRestart = (round + 1) % (rounds / size.restarts) === 0;
-    const victim = 1 + (kills % 2);
-    // A process that is still starting would give up on a database that is down.
-    await fleet.ready(isRestart ? undefined : victim);
-    const [from, to] = [traffic.allowed, Math.round((size.steps * round) / rounds)];
+  for (const [round, { fault, turn }] of schedule.entries()) {
+    const victim = 1 + (round % 2);
+    // A process that is still starting would give up on a database that does not answer.
+    await fleet.ready(fault === KILL ? victim : undefined);
+    const share = (round + 1) / schedule.length;
+    const [from, to] = [traffic.allowed, Math.round(size.steps * share)];
     const strikeAt = from + ((to - from) * dice.between(15, 50)) / 100;
     traffic.allowUpTo(to);
-    await traffic.until(() => traffic.done >= strikeAt && (fleet.isBusy(victim) || traffic.done === to));
+    await traffic.until(() => traffic.done >= strikeAt && (balancer.isBusy(victim) || traffic.done === to));
+    say(`${fault.name}, at step ${traffic.done}`);
+    findings.count(`fault: ${fault.name}`);
+    await fault.strike(world, turn, victim);
 
-    if (isRestart) {
-      const [abruptly, outlastsLeases] = [restarts % 2 === 0, restarts % 3 === 0];
-      await postgres.restart({ abruptly, downMs: outlastsLeases ? LIMITS.leaseMs : 0 });
-      findings.count(`restarts of PostgreSQL, ${abruptly ? 'abrupt' : 'clean'}`);
-      restarts++;
-    } else {
-      await fleet.kill(victim);
-      kills++;
-    }
-
-    if (round % (rounds / MEASUREMENTS) !== 0) continue;
+    if (share * MEASUREMENTS < usage.length + 1) continue;
     await traffic.until(() => traffic.done === to);
     await janitor.idle();
     const now = await fleet.measure();
     usage.push(now);
     const [live, resident] = [now.liveBytes, now.rssBytes].map((bytes) => (bytes / MIB).toFixed(1));
-    say(
-      `${to} steps; the survivor has ${live} MiB live, ${resident} MiB resident, ${now.descriptors} descriptors`,
-    );
+    say(`the survivor has ${live} MiB live, ${resident} MiB resident, ${now.descriptors} descriptors`);
   }
   await fleet.ready();
   return usage;

@@ -1,17 +1,23 @@
-import { createHash } from 'node:crypto';
 import { KIB, MIB } from '../../config/index.js';
 
+/** A step makes one call or more. `stalls` are pauses, partitions and locks. The soak fails after `minutes`. */
 export const SIZES = {
-  full: { companies: 5, runs: 100, steps: 20_000, kills: 50, restarts: 10, minutes: 20 },
-  small: { companies: 2, runs: 20, steps: 2000, kills: 6, restarts: 2, minutes: 6 },
+  small: { companies: 2, runs: 20, steps: 2000, kills: 4, restarts: 2, stalls: 5, minutes: 6 },
+  full: { companies: 5, runs: 100, steps: 20_000, kills: 50, restarts: 10, stalls: 20, minutes: 25 },
+  long: { companies: 5, runs: 100, steps: 200_000, kills: 200, restarts: 20, stalls: 100, minutes: 120 },
 };
 
 export type Size = (typeof SIZES)['full'];
 
-/** Small enough that leases lapse and quotas fill many times in one soak. */
+/** Small enough that leases lapse, time-outs pass and quotas fill many times. A stall outlasts a lease, as by default. */
 export const LIMITS = {
-  leaseMs: 3000,
-  stallMs: 2000,
+  leaseMs: 2000,
+  stallMs: 5000,
+  databaseConnectMs: 3000,
+  databaseQueryMs: 2000,
+  databaseLockMs: 1000,
+  databasePingMs: 1000,
+  busyWaitMs: 1000,
   smallCaptureBytes: 24 * KIB,
   captureBytes: 320 * KIB,
   runCaptureBudgetBytes: 2 * MIB,
@@ -19,27 +25,8 @@ export const LIMITS = {
   capturesPerCompany: 2,
 };
 
-/** Seeded choices. Each step has its own dice, so the order in which steps happen changes none of them. */
-export class Dice {
-  private throws = 0;
+/** Longer than each of those time-outs, and than a statement's and its rollback's together. */
+export const OUTAGE_MS = 5500;
 
-  constructor(private readonly seed: string) {}
-
-  between(low: number, high: number) {
-    const fraction =
-      createHash('sha256').update(`${this.seed} ${this.throws++}`).digest().readUInt32BE() / 2 ** 32;
-    return low + Math.floor(fraction * (high - low));
-  }
-
-  chance(percent: number) {
-    return this.between(0, 100) < percent;
-  }
-
-  oneOf<Item>(items: Item[]): Item | undefined {
-    return items[this.between(0, items.length)];
-  }
-
-  weighted<Name extends string>(weights: Record<Name, number>): Name {
-    return this.oneOf(Object.entries<number>(weights).flatMap(([name, weight]) => Array(weight).fill(name)));
-  }
-}
+/** Long enough to lose a lease, and too short for a waiting request to be given up. */
+export const SHORT_PAUSE_MS = 4200;

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import pg from 'pg';
 import { EmbeddedPostgres } from '../../src/platform/embedded-postgres/embedded-postgres.js';
 import { eventually, temporaryFolder } from '../support/index.js';
 
@@ -21,6 +22,13 @@ export async function startPostgres() {
       await stopped();
       await delay(downMs);
       await server.ensureRunning();
+    },
+    /** `lock` is what follows LOCK TABLE. */
+    async whileLocking(lock: string, during: () => Promise<void>) {
+      const client = new pg.Client(server.url);
+      await client.connect();
+      await client.query(`BEGIN; LOCK TABLE ${lock}`);
+      await during().finally(() => client.end());
     },
     async close() {
       server.release();

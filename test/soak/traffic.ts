@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { Agent } from './agent.js';
-import { Dice } from './plan.js';
+import { Dice } from './dice.js';
 
 /** Hands steps to the agents, but only as many as it is allowed, so that the calls cannot outrun the faults. */
 export class Traffic {
