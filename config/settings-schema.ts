@@ -136,6 +136,25 @@ const auth = z
     parseWithin(context, Array.isArray(input) ? list(singleAuth) : singleAuth, input),
   ) as z.ZodType<AuthFile | AuthFile[]>;
 
+const pagingRule = section({
+  cursor: text.optional(),
+  offset: text.optional(),
+  page: text.optional(),
+  lastId: text.optional(),
+  idField: text.optional(),
+  first: z.literal([0, 1], 'must be 0 or 1').optional(),
+  next: text.optional(),
+  items: text.optional(),
+  hasMore: text.optional(),
+  total: text.optional(),
+  totalPages: text.optional(),
+});
+const paging = z
+  .unknown()
+  .transform((input, context) =>
+    input === false ? input : (parseWithin(context, pagingRule, input) as z.output<typeof pagingRule>),
+  );
+
 const rule = section({
   match: text
     .trim()
@@ -149,6 +168,7 @@ const rule = section({
   modes: list(word(WORK_MODES)).optional(),
   taskParam: text.optional(),
   headerParams: list(headerName).optional(),
+  paging: paging.optional(),
   timeoutSeconds: timeoutSeconds.optional(),
   note: text.optional(),
   summary: text.optional(),

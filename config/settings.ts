@@ -6,6 +6,28 @@ export const SETTINGS = Symbol('hatchway settings');
 export const WORK_MODES = ['standard', 'ask', 'planning', 'skill_test'] as const;
 export type WorkMode = (typeof WORK_MODES)[number];
 
+/** How a list pages. Whatever is left out is recognised as usual. */
+export interface PagingRule {
+  /** The parameter, or dotted field of the request body, that takes a cursor. */
+  cursor?: string;
+  /** Or the one that takes the number of items to pass over. */
+  offset?: string;
+  /** Or the one that takes a page number. */
+  page?: string;
+  /** Or the one that takes the last item's `idField`. */
+  lastId?: string;
+  idField?: string;
+  /** The offset of the first item, or the number of the first page. */
+  first?: number;
+  /** The response's dotted field, or `header.NAME`, with the next cursor or the next address. */
+  next?: string;
+  /** The dotted field with the items. */
+  items?: string;
+  hasMore?: string;
+  total?: string;
+  totalPages?: string;
+}
+
 /** What an operator or an adapter says about the operations that `match` names. Later rules win, per field. */
 export interface Rule {
   /** A method (or `*`) and a path, where `*` is one segment and `**` any number. */
@@ -24,6 +46,8 @@ export interface Rule {
   /** Confines the `modes` exception to calls whose path parameter of this name is the run's own task. */
   taskParam?: string;
   headerParams?: string[];
+  /** `false` says that one response is the whole list. */
+  paging?: PagingRule | false;
   /** Replaces the host's `timeoutSeconds` for these operations. */
   timeoutSeconds?: number;
   note?: string;

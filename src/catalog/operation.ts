@@ -1,4 +1,4 @@
-import type { WorkMode } from '../../config/index.js';
+import type { PagingRule, WorkMode } from '../../config/index.js';
 import type { JsonObject } from '../platform/index.js';
 
 /**
@@ -63,6 +63,8 @@ export interface OperationRules {
   taskParam?: string;
   /** The headers that the agent may set: those that a rule names, and the harmless ones that are declared. */
   headerParams: readonly string[];
+  /** From a rule, or from an extension in the document. */
+  paging?: PagingRule | false;
   /** Replaces the host's `timeoutSeconds`. */
   timeoutSeconds?: number;
 }

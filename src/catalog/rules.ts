@@ -64,6 +64,7 @@ function restrict(operation: Operation, rule: Rule): void {
   rules.sensitive = rule.sensitive ?? rules.sensitive;
   rules.headerParams = rule.headerParams ?? rules.headerParams;
   if (rule.timeoutSeconds) rules.timeoutSeconds = rule.timeoutSeconds;
+  rules.paging = rule.paging ?? rules.paging;
   if (protocol !== undefined)
     rules.protocol = protocol === true ? clientFor(operation) : protocol || undefined;
   if (rule.baseUrl) {

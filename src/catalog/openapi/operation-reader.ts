@@ -58,7 +58,8 @@ export class OperationReader {
       },
       resolve: references.resolve,
     };
-    return Object.assign(operation, { rules: inferRules(operation) });
+    const paging = readPagingExtensions(source, this.document.root);
+    return Object.assign(operation, { rules: { ...inferRules(operation), paging } });
   }
 
   private inputsOf(
