@@ -4,6 +4,7 @@ import type { ApiDocument } from '../documents/load-document.js';
 import type { Operation, ResponseSummary, Schema } from '../operation.js';
 import { inferRules } from './inferred-rules.js';
 import { asSchema, readParameter, readRequestBody, settleParameters } from './inputs.js';
+import { readPagingExtensions } from './paging-extensions.js';
 import { ownServerOf, serverAddress } from './servers.js';
 import { isBodyParameter, upgradeBody, upgradeParameter, upgradeResponse } from './swagger.js';
 import { asFlag, asList, asText, asTexts, BrokenOperation } from './values.js';
