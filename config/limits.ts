@@ -55,6 +55,9 @@ export interface Limits {
   /** Of the request bodies that are in memory at once. */
   bytesInFlightPerRun: number;
   bytesInFlightPerProcess: number;
+  /** Of the same bodies as parsed JSON, by an estimate. */
+  parsedBytesPerRun: number;
+  parsedBytesPerProcess: number;
   /** Of the small captures that are in memory at once. */
   smallCaptureMemoryPerRun: number;
   smallCaptureMemoryPerProcess: number;
@@ -103,6 +106,8 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   busyWaitMs: 5000,
   bytesInFlightPerRun: 24 * MIB,
   bytesInFlightPerProcess: 64 * MIB,
+  parsedBytesPerRun: 96 * MIB,
+  parsedBytesPerProcess: 256 * MIB,
   smallCaptureMemoryPerRun: 64 * MIB,
   smallCaptureMemoryPerProcess: 128 * MIB,
   queriesPerRun: 8,

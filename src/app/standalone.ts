@@ -36,6 +36,8 @@ export async function createApp(settings: Settings): Promise<NestFastifyApplicat
 export function createAdapter(): FastifyAdapter {
   const adapter = new FastifyAdapter({
     routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
+    // People paste the address into an MCP client with a slash at its end.
+    rewriteUrl: ({ url = '/' }: { url?: string }) => url.replace(/^\/mcp\/(?=\?|$)/, '/mcp'),
     requestTimeout: REQUEST_TIMEOUT_MS,
     // Hatchway answers these itself, as a problem that says what to do.
     return503OnClosing: false,

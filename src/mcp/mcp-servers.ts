@@ -23,7 +23,6 @@ import { Authority, type RunClaims } from '../runs/index.js';
 import { ToolRegistry, ToolRunner } from '../tools/index.js';
 import { splitCallId } from './call-id.js';
 import { mcpDefinitionOf } from './definitions.js';
-import { assertShallow } from './nesting.js';
 import { progressReporter } from './progress.js';
 
 /** Gives a run's tools the shape that MCP has for them, on any transport. */
@@ -80,7 +79,6 @@ export class McpServers {
     try {
       const call = splitCallId(this.registry.find(toolName), given);
       callId = call.callId;
-      assertShallow(call.arguments);
       const { result, replayed } = await this.runner.call({
         claims,
         toolName,

@@ -4,14 +4,24 @@ import { Controller, Delete, Get, Inject, Post, Req, Res } from '@nestjs/common'
 import { ApiBody, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { SETTINGS, type Settings } from '../../config/index.js';
-import { invalidArguments, isJsonObject, Problem, readJsonBody, Route } from '../platform/index.js';
+import {
+  invalidArguments,
+  isJsonObject,
+  MalformedJson,
+  Problem,
+  readJsonBody,
+  Route,
+  sendJson,
+} from '../platform/index.js';
 import { claimsOf, RateLimitGuard, type RunClaims, RunTokenGuard } from '../runs/index.js';
 import { maxCallBytes } from '../tools/index.js';
+import { refusalOf } from './json-rpc.js';
 import { McpServers } from './mcp-servers.js';
 import { OriginGuard } from './origin.guard.js';
 
 const GUARDS = [OriginGuard, RunTokenGuard, RateLimitGuard];
 const EVENT_STREAM = 'text/event-stream';
+const DATA_FIELD = 'data: ';
 /** Only their answers hold `instructions`, which cost a query. */
 const GREETINGS: unknown[] = ['initialize', 'server/discover'];
 
@@ -41,20 +51,29 @@ export class McpController {
   async exchange(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const hangUp = new AbortController();
     reply.raw.once('close', () => reply.raw.writableEnded || hangUp.abort());
-    const parsedBody = await readJsonBody(request, maxCallBytes(this.settings.limits));
+    let parsedBody: unknown;
+    try {
+      parsedBody = await readJsonBody(request, maxCallBytes(this.settings.limits));
+    } catch (error) {
+      if (!(error instanceof MalformedJson)) throw error;
+      return sendJson(reply.status(error.status), refusalOf(error));
+    }
     // A batch would be many calls at the rate limit's price for one. MCP itself has dropped them.
     if (!isJsonObject(parsedBody)) throw invalidArguments('Send one JSON-RPC message in each request.');
 
     const claims = claimsOf(request);
     const isGreeting = GREETINGS.includes(parsedBody.method);
     const authInfo = { token: '', clientId: claims.runId, scopes: [], extra: { claims, isGreeting } };
-    const message = await toWebRequest(request.raw, parsedBody, { signal: hangUp.signal });
-    // The SDK wants both types spelt out, which curl and Swagger UI do not do.
-    const accept = message.headers.get('accept') ?? '*/*';
-    if (accept.includes('*/*') || accept.includes(EVENT_STREAM)) {
+    // The SDK is handed the parsed body below. Given it here, it would write all of it out again.
+    const message = await toWebRequest(request.raw, {}, { signal: hangUp.signal });
+    // The SDK wants both types spelt out, which curl, Swagger UI and the simplest clients do not do.
+    const accept = message.headers.get('accept')?.toLowerCase() ?? '*/*';
+    const takesStream = accept.includes('*/*') || accept.includes(EVENT_STREAM);
+    if (takesStream || /application\/(json|\*)/.test(accept)) {
       message.headers.set('accept', `application/json, ${EVENT_STREAM}`);
     }
-    void reply.send(await this.handler.fetch(message, { parsedBody, authInfo }));
+    const response = await this.handler.fetch(message, { parsedBody, authInfo });
+    void reply.send(takesStream ? response : await withoutStream(response));
   }
 
   @Get()
@@ -68,6 +87,13 @@ export class McpController {
   endSession(@Res() reply: FastifyReply): never {
     throw onlyPost(reply);
   }
+}
+
+/** To a client of the 2025 revisions the SDK always streams. The last event is the answer, and those before it are progress. */
+async function withoutStream(response: Response): Promise<Response> {
+  if (!response.headers.get('content-type')?.startsWith(EVENT_STREAM)) return response;
+  const answer = (await response.text()).split('\n').findLast((line) => line.startsWith(DATA_FIELD));
+  return new Response(answer?.slice(DATA_FIELD.length), { headers: { 'content-type': 'application/json' } });
 }
 
 function onlyPost(reply: FastifyReply): Problem {

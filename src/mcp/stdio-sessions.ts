@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { describeError, Shutdown } from '../platform/index.js';
 import { Admission, type Binding, Runs, RunTokens } from '../runs/index.js';
-import { maxCallBytes } from '../tools/index.js';
 import { McpServers } from './mcp-servers.js';
+import { StdioTransport } from './stdio-transport.js';
 
 export interface StdioSession {
   /** Settles when the client has gone, its writes are recorded and its run has ended. */
@@ -32,15 +32,11 @@ export class StdioSessions {
     if (warning) this.logger.warn(warning);
     const claims = this.tokens.verify(runToken);
 
-    const maxBufferSize = maxCallBytes(this.settings.limits);
-    const transport = new Transport(process.stdin, process.stdout, { maxBufferSize });
+    const transport = new StdioTransport(process.stdin, process.stdout, this.settings.limits);
     const closed = once(transport.closing.signal, 'abort');
     const connection = serveStdio(() => this.servers.for(claims), {
       transport,
-      onerror: (error) => {
-        const message = `A message was dropped. Send each as one line of JSON-RPC, of at most ${maxBufferSize} bytes.`;
-        this.logger.warn({ message, ...describeError(error) });
-      },
+      onerror: (error) => this.logger.warn({ message: 'A message was dropped', ...describeError(error) }),
     });
     this.logger.log({ message: 'Serving MCP on standard input and output', runId });
     return { ended: closed.then(() => this.end(runId)), hangUp: () => connection.close() };
@@ -52,15 +48,5 @@ export class StdioSessions {
     await this.runs.end(runId, 'stopped').catch((error: unknown) => {
       this.logger.warn({ message: 'The run could not be ended', runId, ...describeError(error) });
     });
-  }
-}
-
-/** `serveStdio` keeps `onclose` for itself, and does not tell its caller when the connection has ended. */
-class Transport extends StdioServerTransport {
-  readonly closing = new AbortController();
-
-  override async close(): Promise<void> {
-    await super.close();
-    this.closing.abort();
   }
 }

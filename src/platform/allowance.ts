@@ -40,16 +40,14 @@ export class Allowance {
     }
   }
 
-  /** An amount above a bound counts as that bound, so that it can still be served alone. */
-  async take(holder: string, wanted: number): Promise<GiveBack> {
-    const { perHolder, perProcess, waitMs } = this.options;
-    const amount = Math.min(wanted, perHolder, perProcess);
+  /** An amount above a bound is still served, when it is the only one under that bound. */
+  async take(holder: string, amount: number): Promise<GiveBack> {
     if (this.fits(holder, amount)) return this.grant(holder, amount);
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
         this.waiting.delete(waiter);
         reject(this.options.refusal());
-      }, waitMs);
+      }, this.options.waitMs);
       const admit = (): void => {
         clearTimeout(timer);
         resolve(this.grant(holder, amount));
@@ -61,7 +59,8 @@ export class Allowance {
 
   private fits(holder: string, amount: number): boolean {
     const { perHolder, perProcess } = this.options;
-    return this.total + amount <= perProcess && (this.held.get(holder) ?? 0) + amount <= perHolder;
+    const hasRoom = (used: number, bound: number): boolean => used === 0 || used + amount <= bound;
+    return hasRoom(this.total, perProcess) && hasRoom(this.held.get(holder) ?? 0, perHolder);
   }
 
   private grant(holder: string, amount: number): GiveBack {

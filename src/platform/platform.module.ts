@@ -12,6 +12,7 @@ import { Sealer } from './crypto/sealer.js';
 import { Database } from './database/database.js';
 import { DatabaseModule } from './database/database.module.js';
 import { AdminTokenGuard } from './http/admin-token.js';
+import { BodiesInFlight } from './http/bodies-in-flight.js';
 import { deferBodies } from './http/defer-bodies.js';
 import { HealthController } from './http/health.controller.js';
 import { LateChanges } from './leases/late-changes.js';
@@ -19,7 +20,17 @@ import { Leases } from './leases/leases.js';
 import { Metrics } from './metrics.js';
 import { Shutdown } from './shutdown.js';
 
-const services = [AdminTokenGuard, AuditLog, Clock, LateChanges, Leases, Metrics, Sealer, Shutdown];
+const services = [
+  AdminTokenGuard,
+  AuditLog,
+  BodiesInFlight,
+  Clock,
+  LateChanges,
+  Leases,
+  Metrics,
+  Sealer,
+  Shutdown,
+];
 
 @Global()
 @Module({
@@ -39,6 +50,7 @@ export class PlatformModule implements NestModule, OnModuleInit {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly adapterHost: HttpAdapterHost,
+    private readonly bodies: BodiesInFlight,
   ) {}
 
   /** The one hook that Nest calls with the HTTP server in place and no route registered yet. */
@@ -47,7 +59,7 @@ export class PlatformModule implements NestModule, OnModuleInit {
     if (httpAdapter.getType() !== 'fastify') {
       throw new StartError('HatchwayModule needs Fastify. Create the application with a FastifyAdapter.');
     }
-    deferBodies(httpAdapter.getInstance<FastifyInstance>());
+    deferBodies(httpAdapter.getInstance<FastifyInstance>(), this.bodies);
   }
 
   onModuleInit(): void {

@@ -1,8 +1,7 @@
-import { setImmediate } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { KIB, type Limits, SETTINGS, type Settings } from '../../config/index.js';
 import { type Asset, Assets, StoredBytes } from '../assets/index.js';
-import { Allowance, Clock, Problem, Sealer, tooManyAtOnce } from '../platform/index.js';
+import { Allowance, Clock, Problem, Sealer, takeTurn, tooManyAtOnce } from '../platform/index.js';
 import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
 import { mediaTypeOf, unpageable } from '../capture/index.js';
 import { checkQuery, QueryArguments } from './arguments.js';
@@ -34,7 +33,6 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
 
   private readonly limits: Limits;
   private readonly running: Allowance;
-  private lastTurn: Promise<void> = Promise.resolve();
 
   constructor(
     @Inject(SETTINGS) settings: Settings,
@@ -108,7 +106,7 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
     let checkedAt = this.clock.now();
     for await (const chunk of (await this.stored.open(asset, { start })) as AsyncIterable<Buffer>) {
       for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
-        await this.takeTurn();
+        await takeTurn();
         yield chunk.subarray(at, at + SLICE_BYTES);
       }
       if (call.signal.aborted)
@@ -118,10 +116,5 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
         checkedAt = this.clock.now();
       }
     }
-  }
-
-  /** However many queries run, they share one slice for each turn of the event loop. */
-  private takeTurn(): Promise<void> {
-    return (this.lastTurn = this.lastTurn.then(() => setImmediate()));
   }
 }

@@ -24,9 +24,8 @@ export class RateLimitGuard extends ThrottlerGuard {
 
   override canActivate(context: ExecutionContext): Promise<boolean> {
     const request = requestOf(context);
-    meterBody(request, (bytes) =>
-      this.counter.charge(claimsOf(request).runId, Math.floor(bytes / BYTES_PER_HIT)),
-    );
+    const { runId } = claimsOf(request);
+    meterBody(request, runId, (bytes) => this.counter.charge(runId, Math.floor(bytes / BYTES_PER_HIT)));
     return super.canActivate(context);
   }
 

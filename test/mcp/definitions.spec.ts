@@ -41,12 +41,13 @@ describe.each([
     expect(bytesOf(tools)).toBeLessThanOrEqual(10 * KIB);
   });
 
-  it('are plain objects at the root, and say where any key is allowed', () => {
+  it('are plain objects at the root, give every node a type, and say where any key is allowed', () => {
     for (const { inputSchema } of tools.map(define)) {
       const { type, properties: _properties, required: _required, ...rest } = inputSchema;
       expect([type, rest]).toEqual(['object', { additionalProperties: false }]);
       expect(JSON.stringify(inputSchema)).not.toMatch(/\$ref|"nullable"/);
       for (const schema of schemasIn(inputSchema)) {
+        expect(schema.type ?? schema.anyOf).toBeDefined();
         if (schema.type === 'object') expect(schema.additionalProperties).toBe(!schema.properties);
         if (schema.type === 'array') expect(schema.items).toBeDefined();
       }

@@ -44,8 +44,8 @@ function connectAs({ token }: Runner, era?: (typeof ERAS)[number]) {
   return connect(new StreamableHTTPClientTransport(new URL(`${hatchway.url}/mcp`), { requestInit }), era);
 }
 
-function post(token: string, body: string, headers = {}) {
-  return fetch(`${hatchway.url}/mcp`, {
+function post(token: string, body: string, headers = {}, path = '/mcp') {
+  return fetch(hatchway.url + path, {
     method: 'POST',
     headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json', ...headers },
     body,
@@ -151,7 +151,6 @@ describe('POST /mcp', () => {
   });
 
   it.each([
-    ['broken JSON', '{"jsonrpc":', 400],
     ['an empty body', '', 400],
     ['JSON that is not JSON-RPC', '{"a":1}', 400],
     ['a batch', `[${LIST}]`, 400],
@@ -159,6 +158,35 @@ describe('POST /mcp', () => {
     ['a body past the limit', ' '.repeat(32 * 1024 * 1024), 413],
   ])('refuses %s', async (_name, body, status) => {
     expect((await post(runner.token, body)).status).toBe(status);
+  });
+
+  it.each(['{"jsonrpc":', 'not JSON', '{"a":1.0,}'])(
+    'answers %s with a parse error of JSON-RPC',
+    async (body) => {
+      const response = await post(runner.token, body);
+      expect(response.status).toBe(400);
+      expect(await response.json()).toMatchObject({ jsonrpc: '2.0', id: null, error: { code: -32700 } });
+    },
+  );
+
+  it.each(['/mcp/', '/mcp/?client=a'])('is at %s too', async (path) => {
+    expect(await (await post(runner.token, LIST, {}, path)).text()).toContain('search_api');
+  });
+
+  it('answers in plain JSON to a client that takes no stream', async () => {
+    const accept = 'application/json';
+    const params = {
+      name: 'call_api',
+      arguments: { operationId: 'GET /projects' },
+      _meta: { progressToken: 1 },
+    };
+    const call = JSON.stringify({ jsonrpc: '2.0', id: 7, method: 'tools/call', params });
+    const response = await post(runner.token, call, { accept });
+    expect(response.headers.get('content-type')).toBe(accept);
+    expect(await response.json()).toMatchObject({ id: 7, result: { isError: false } });
+    const notification = '{"jsonrpc":"2.0","method":"notifications/initialized"}';
+    expect((await post(runner.token, notification, { accept })).status).toBe(202);
+    expect((await post(runner.token, LIST, { accept: 'text/html' })).status).toBe(406);
   });
 
   it.each(['GET', 'DELETE'])('answers %s with 405', async (method) => {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { MIB } from '../../config/index.js';
 import { prepareSitting } from '../../src/cli/mcp-settings.js';
 import { built, createDatabase, eventually, sql, startCli, temporaryFolder } from '../support/index.js';
 import { mcpContract } from './contract.js';
@@ -112,20 +113,36 @@ it('writes only the protocol to standard output, and records a write that outliv
   );
   child.stdin.write('not JSON\n\n{"not":"JSON-RPC"}\n');
   callApi(2, `${'['.repeat(100_000)}${']'.repeat(100_000)}`);
-  callApi(3, '{"after":"the client has gone"}');
+  const tooLong = {
+    jsonrpc: '2.0',
+    method: 'tools/call',
+    params: { id: 'inner', text: '"'.repeat(16 * MIB) },
+    id: 4,
+  };
+  child.stdin.write(`${JSON.stringify(tooLong)}\n`);
+  callApi(3, '{"after":"the client has gone","id":9007199254740993}');
   await eventually(
-    () => host.requests.some(({ body }) => body.includes('gone')) && stdout.includes('"id":2'),
+    () =>
+      host.requests.some(({ body }) => body.includes('gone","id":9007199254740993')) &&
+      stdout.includes('"id":2'),
   );
   await once(child.stdin.end(), 'close');
   host.openGate();
 
   expect(await exited).toEqual([0, null]);
-  const [greeting, refusal] = stdout
+  const replies = stdout
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  expect(greeting.result.serverInfo.name).toBe('hatchway');
-  expect(refusal.result.content[0].text).toContain('128 levels');
+  expect(replies.find(({ id }) => id === 1).result.serverInfo.name).toBe('hatchway');
+  expect(
+    replies.filter(({ error }) => error).map(({ id, error }) => [id, error.code, error.message]),
+  ).toEqual([
+    [null, -32700, expect.stringContaining('not valid JSON')],
+    [null, -32600, expect.stringContaining('one JSON-RPC 2.0 message')],
+    [2, -32600, expect.stringContaining('128 levels')],
+    [4, -32600, expect.stringContaining('is over')],
+  ]);
   expect(stderr).toContain('Serving MCP');
   expect(stdout + stderr).not.toContain(HOST_TOKEN);
   const recorded = 'SELECT run.status, outcome FROM runner_runs run JOIN runner_receipts ON run_id = run.id';

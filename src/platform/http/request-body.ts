@@ -1,43 +1,86 @@
-import type { FastifyRequest } from 'fastify';
-import getRawBody from 'raw-body';
-import { MAX_NESTING } from '../../../config/index.js';
-import { JsonTooDeepError, parseJson } from '../json.js';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { GiveBack } from '../allowance.js';
+import { cannotFit, parseIncoming, requestTooLarge } from '../json/incoming.js';
+import { JsonMeter } from '../json/meter.js';
 import { invalidArguments, Problem } from '../problem.js';
+import { type BodiesInFlight, SMALL_BODY_BYTES } from './bodies-in-flight.js';
 
-// Room for the envelope around a value that may itself use all of its levels.
-const ENVELOPE_LEVELS = 8;
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+// No run has this id.
+const ADMIN = '';
 
-/** Told how many more bytes a request's body takes, as early as that is known; it may throw to refuse. */
-type BodyMeter = (bytes: number) => void;
+/** What is known of one request's body while its route is at work. */
+interface BodyState {
+  inFlight: BodiesInFlight;
+  holder: string;
+  /** Told how many more bytes the body takes, as early as that is known. */
+  meter?(bytes: number): void;
+  taken: GiveBack[];
+  parsed?: Promise<unknown>;
+}
 
-const meters = new WeakMap<FastifyRequest, BodyMeter>();
-const parsedBodies = new WeakMap<FastifyRequest, Promise<unknown>>();
+const states = new WeakMap<FastifyRequest, BodyState>();
 
-export function meterBody(request: FastifyRequest, meter: BodyMeter): void {
-  meters.set(request, meter);
+/** Runs a route's handler. The body counts as in flight until the handler has ended and the answer is out or lost. */
+export async function whileBodyIsHeld(
+  inFlight: BodiesInFlight,
+  { request, raw: response }: FastifyReply,
+  handle: () => unknown,
+): Promise<unknown> {
+  const state: BodyState = { inFlight, holder: ADMIN, taken: [] };
+  const release = (): void => {
+    // A connection that is kept alive keeps its last request, which must not keep the body.
+    states.delete(request);
+    for (const giveBack of state.taken) giveBack();
+  };
+  states.set(request, state);
+  try {
+    return await handle();
+  } finally {
+    if (response.destroyed) release();
+    else if (state.taken.length > 0) response.once('close', release);
+  }
+}
+
+/** Says whose body it is. */
+export function meterBody(request: FastifyRequest, runId: string, meter: (bytes: number) => void): void {
+  Object.assign(states.get(request)!, { holder: runId, meter });
 }
 
 /** Hatchway's routes read their bodies themselves, after the guards, so a refused caller costs no memory. */
-export async function readBody(request: FastifyRequest, maxBytes: number): Promise<Buffer> {
-  const { headers } = request.raw;
-  if ((headers['content-encoding'] ?? 'identity') !== 'identity') {
+export async function readBody(
+  request: FastifyRequest,
+  maxBytes: number,
+  inspect?: (chunk: Buffer) => void,
+): Promise<Buffer> {
+  const { raw } = request;
+  const { inFlight, holder, meter, taken } = states.get(request)!;
+  if ((raw.headers['content-encoding'] ?? 'identity') !== 'identity') {
     throw Problem.of('unsupported_encoding', 'Send the request body uncompressed.');
   }
-  const declared = Number(headers['content-length'] ?? 0);
-  const meter = meters.get(request);
-  if (declared <= maxBytes) meter?.(declared);
-  const body = await getRawBody(request.raw, { limit: maxBytes, length: headers['content-length'] }).catch(
-    (error: { type?: string }) => {
-      // Left paused, the connection would hang a client that sends everything before it reads.
-      request.raw.resume();
-      throw error.type === 'entity.too.large'
-        ? Problem.of('request_too_large', `The request is over ${maxBytes} bytes. Send less in one request.`)
-        : Problem.of('request_incomplete', 'The request ended before its body did. Send it again.');
-    },
-  );
-  if (body.length > declared) meter?.(body.length - declared);
-  return body;
+  const declared = Number(raw.headers['content-length'] ?? 0);
+  const chunks: Buffer[] = [];
+  let byteSize = 0;
+  try {
+    if (declared > maxBytes) throw requestTooLarge(maxBytes);
+    meter?.(declared);
+    for await (const chunk of raw.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      byteSize += chunk.length;
+      if (byteSize > maxBytes) throw requestTooLarge(maxBytes);
+      if (byteSize > SMALL_BODY_BYTES && taken.length === 0) {
+        taken.push(await inFlight.takeBytes(holder, declared || maxBytes));
+      }
+      inspect?.(chunk);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    // Left paused, the connection would hang a client that sends everything before it reads.
+    raw.resume();
+    if (error instanceof Problem) throw error;
+    throw Problem.of('request_incomplete', 'The request ended before its body did. Send it again.');
+  } finally {
+    if (byteSize > declared) meter?.(byteSize - declared);
+  }
+  return Buffer.concat(chunks, byteSize);
 }
 
 /** The body as JSON with its digits kept, whatever its declared type. An empty body is `{}`. It is read only once. */
@@ -46,32 +89,22 @@ export function readJsonBody(
   maxBytes: number,
   { required = false } = {},
 ): Promise<unknown> {
-  let parsed = parsedBodies.get(request);
-  if (!parsed)
-    parsedBodies.set(
-      request,
-      (parsed = readBody(request, maxBytes).then((body) => parseBody(body, required))),
-    );
-  return parsed;
+  return (states.get(request)!.parsed ??= parseBody(request, maxBytes, required));
 }
 
 /** For an interceptor: later readers get `body` in place of what was sent. */
 export function replaceJsonBody(request: FastifyRequest, body: unknown): void {
-  parsedBodies.set(request, Promise.resolve(body));
+  states.get(request)!.parsed = Promise.resolve(body);
 }
 
-function parseBody(body: Buffer, required: boolean): unknown {
+async function parseBody(request: FastifyRequest, maxBytes: number, required: boolean): Promise<unknown> {
+  const { inFlight, holder, taken } = states.get(request)!;
+  const json = new JsonMeter();
+  const body = await readBody(request, maxBytes, (chunk) => {
+    json.add(chunk);
+    if (cannotFit(json, inFlight.limits)) throw requestTooLarge(inFlight.limits.requestBytes);
+  });
   if (required && body.length === 0) throw invalidArguments('The request has no body. Send JSON.');
-  try {
-    return body.length === 0 ? {} : parseJson(utf8.decode(body), MAX_NESTING + ENVELOPE_LEVELS);
-  } catch (error) {
-    if (error instanceof JsonTooDeepError) throw tooDeep();
-    const position = /at position (\d+)/.exec((error as Error).message)?.[1];
-    const where = position ? ` near character ${position}` : '';
-    throw invalidArguments(`The request body is not valid JSON in UTF-8${where}. Send one JSON object.`);
-  }
-}
-
-export function tooDeep(): Problem {
-  return invalidArguments(`JSON may be nested at most ${MAX_NESTING} levels deep. Send a flatter value.`);
+  if (body.length > SMALL_BODY_BYTES) taken.push(await inFlight.takeParsedBytes(holder, json.parsedBytes));
+  return body.length === 0 ? {} : parseIncoming(body);
 }

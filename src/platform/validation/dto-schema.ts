@@ -2,6 +2,11 @@ import type { Type } from '@nestjs/common';
 import { generateSchema } from '@nestjs/swagger';
 import { isJsonObject, type JsonObject } from '../json.js';
 
+// Some models' APIs refuse a schema without a type, so `{}` is spelt out. Other items are accepted all the same.
+const ANY_ITEM = {
+  anyOf: [{ type: 'object', additionalProperties: true }, { type: 'string' }, { type: 'number' }],
+};
+
 /** The JSON Schema of a DTO, with nested DTOs written in place and unknown fields ruled out. */
 export function dtoSchema(dto: Type): JsonObject {
   const { schema, schemas } = generateSchema(dto);
@@ -9,6 +14,7 @@ export function dtoSchema(dto: Type): JsonObject {
   function inline(node: unknown): unknown {
     if (Array.isArray(node)) return node.map(inline);
     if (!isJsonObject(node)) return node;
+    if (Object.keys(node).length === 0) return ANY_ITEM;
     const { $ref, allOf, example: _example, ...rest } = node;
     const reference = Array.isArray(allOf) ? (allOf[0] as JsonObject).$ref : $ref;
     const target = typeof reference === 'string' ? closed(schemas[reference.split('/').at(-1)!]) : {};
