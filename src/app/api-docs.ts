@@ -3,6 +3,7 @@ import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swag
 import { VERSION } from '../platform/index.js';
 import { ToolRegistry, withToolPaths } from '../tools/index.js';
 import { SWAGGER_PAGE } from './swagger-page.js';
+import { describeTools, TOOL_RESULT_DTOS } from './tool-docs.js';
 
 const INTRODUCTION = `Safe use of any REST API for AI agents. To try it, open each route below and press **Execute**:
 
@@ -25,17 +26,6 @@ const TAGS = {
   Connections: 'Model keys for generate_image, and what they have cost.',
   MCP: 'The same tools for an MCP client.',
   Health: 'For load balancers and monitoring.',
-};
-
-const TOOL_SUMMARIES: Record<string, string> = {
-  search_api: 'Find an operation of a host',
-  call_api: 'Call an operation; a write is sent at most once',
-  save_api_response: 'Store one response as an artifact',
-  query_artifact: 'Filter or search an artifact; needs the id of one',
-  download_artifact: 'Install an artifact; needs the id of one, and a workspace',
-  generate_image: 'Buy an image; needs a connection and a workspace',
-  hire_agent: 'Hire an agent; needs a Paperclip host',
-  set_task_monitor: 'Schedule a check of the task; needs a Paperclip host',
 };
 
 /** Swagger UI at `/docs`, and the document at `/openapi.json`. It is built when first asked for. */
@@ -65,11 +55,9 @@ export function describeApi(app: INestApplication): OpenAPIObject {
   for (const [name, description] of Object.entries(TAGS)) outline.addTag(name, description);
 
   const document = withToolPaths(
-    SwaggerModule.createDocument(app, outline.build()),
+    SwaggerModule.createDocument(app, outline.build(), { extraModels: TOOL_RESULT_DTOS }),
     app.get(ToolRegistry).all(),
   );
-  for (const { post } of Object.values(document.paths)) {
-    if (post?.operationId) post.summary = TOOL_SUMMARIES[post.operationId] ?? post.summary;
-  }
+  describeTools(document);
   return document;
 }

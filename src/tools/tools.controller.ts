@@ -8,8 +8,9 @@ import { Authority, Claims, type RunClaims, RunnerRoute } from '../runs/index.js
 import { readCall } from './envelope.js';
 import { GuardRefusalFilter } from './guard-refusal.filter.js';
 import { envelopeSchema } from './tool-paths.js';
-import { definitionFor, type ToolDefinition, ToolRegistry } from './tool-registry.js';
+import { definitionFor, ToolRegistry } from './tool-registry.js';
 import { ToolRunner } from './tool-runner.js';
+import { TOOL_PROBLEMS, ToolListDto, ToolReplyDto } from './tools.dto.js';
 
 @ApiTags('Tools')
 @Controller('runner/v1/tools')
@@ -24,11 +25,10 @@ export class ToolsController {
   @Get()
   @RunnerRoute({
     summary: 'List the tools that this run can use',
-    returns: {
-      tools: [{ name: 'search_api', description: 'Find an API operation…', inputSchema: { type: 'object' } }],
-    },
+    response: ToolListDto,
+    problems: [],
   })
-  async list(@Claims() claims: RunClaims): Promise<{ tools: ToolDefinition[] }> {
+  async list(@Claims() claims: RunClaims): Promise<ToolListDto> {
     const run = await this.authority.require(claims);
     const tools = await this.registry.offeredTo(run);
     return { tools: tools.map((tool) => definitionFor(tool, run)) };
@@ -37,12 +37,9 @@ export class ToolsController {
   @Post(':name')
   @RunnerRoute({
     summary: 'Call a tool by name',
-    returns: {
-      operationId: 'call_api',
-      callId: 'call-1',
-      replayed: false,
-      result: { ok: true, outcome: 'completed' },
-    },
+    description: 'A tool that ran answers 200 even if it did not succeed, so read the `ok` of its result.',
+    response: ToolReplyDto,
+    problems: TOOL_PROBLEMS,
     guards: [ApiToolsGuard],
     filter: GuardRefusalFilter,
   })

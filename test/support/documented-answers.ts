@@ -7,6 +7,8 @@ export interface Answer {
   method: string;
   /** As in the document. */
   path: string;
+  /** For the route that all tools share. */
+  tool?: string;
   status: number;
   mediaType: string;
   /** Absent if the body is not JSON. */
@@ -30,15 +32,10 @@ export function watchAnswers(app: NestFastifyApplication): () => string[] {
       const mediaType = String(reply.getHeader('content-type') ?? '').split(';')[0];
       const json = mediaType.endsWith('json') && typeof payload === 'string' ? payload : undefined;
       const path = url.replace(/:(\w+)/g, '{$1}');
-      const answer = { method: request.method, path, status: reply.statusCode, mediaType, json };
+      const tool = (request.params as { name?: string }).name;
+      const answer = { tool, method: request.method, path, status: reply.statusCode, mediaType, json };
       const code = answer.status >= 400 && /"code":"(\w+)"/.exec(json ?? '')?.[1];
-      const kind = [
-        answer.method,
-        path,
-        (request.params as { name?: string }).name,
-        answer.status,
-        code,
-      ].join();
+      const kind = [answer.method, path, tool, answer.status, code].join();
       samples.set(kind, [answer, ...(samples.get(kind) ?? [])].slice(0, SAMPLES_PER_KIND));
     }
     done();
@@ -90,7 +87,9 @@ export function answerChecker(document) {
     return faultsOf(document.components.schemas.ProblemDto, problem);
   }
 
-  return ({ method, path, status, mediaType, json }: Answer): string[] => {
+  return ({ method, path: route, tool, status, mediaType, json }: Answer): string[] => {
+    const ofTool = route.replace('{name}', tool!);
+    const path = ofTool in document.paths ? ofTool : route;
     const response = document.paths[path]?.[method.toLowerCase()]?.responses[status];
     const content = response?.content?.[mediaType] ?? response?.content?.['*/*'];
     let faults: string[] = [];

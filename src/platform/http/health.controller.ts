@@ -2,9 +2,14 @@ import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { WriteProbe } from '../database/write-probe.js';
 import { Shutdown } from '../shutdown.js';
+import { ChoiceField } from '../validation/fields.js';
 import { PublicRoute } from './route.js';
 
-const OK = { status: 'ok' };
+class HealthDto {
+  @ChoiceField(['ok']) status!: 'ok';
+}
+
+const OK: HealthDto = { status: 'ok' };
 
 @ApiTags('Health')
 @Controller()
@@ -15,15 +20,19 @@ export class HealthController {
   ) {}
 
   @Get('healthz')
-  @PublicRoute({ summary: 'Whether the process is alive', returns: OK })
-  live(): typeof OK {
+  @PublicRoute({ summary: 'Whether the process is alive', response: HealthDto, problems: [] })
+  live(): HealthDto {
     return OK;
   }
 
   // The catalog is loaded before the port opens, so it needs no check here.
   @Get('readyz')
-  @PublicRoute({ summary: 'Whether the process can serve calls', returns: OK })
-  async ready(): Promise<typeof OK> {
+  @PublicRoute({
+    summary: 'Whether the process can serve calls',
+    response: HealthDto,
+    problems: ['shutting_down'],
+  })
+  async ready(): Promise<HealthDto> {
     this.shutdown.assertNotBegun();
     await this.writeProbe.check();
     return OK;
