@@ -24,4 +24,6 @@ limits: # the defaults
   requestsPerMinute: 6000
   receiptsPerRun: 512
   inlineBytes: 24576
+  uploadBytes: 10485760
+  installBytes: 10485760
   smallCaptureBytes: 8388608

@@ -9,8 +9,10 @@ export interface Limits {
   inlineBytes: number;
   smallCaptureBytes: number;
   urlBytes: number;
-  /** Body and files of one request to a host; also one history submission. */
+  /** The body of one request to a host, or one history submission. Files past it are streamed. */
   requestBytes: number;
+  /** Body and files together, for a request that has files. */
+  uploadBytes: number;
   sensitiveResponseBytes: number;
   captureBytes: number;
   runCaptureBudgetBytes: number;
@@ -73,6 +75,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   smallCaptureBytes: 8 * MIB,
   urlBytes: 16 * KIB,
   requestBytes: 10 * MIB,
+  uploadBytes: 10 * MIB,
   sensitiveResponseBytes: 10 * MIB,
   captureBytes: GIB,
   runCaptureBudgetBytes: 4 * GIB,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEFAULT_LIMITS, KIB, MIB } from './limits.js';
+import { DEFAULT_LIMITS, GIB, KIB, MIB } from './limits.js';
 import { WORK_MODES } from './settings.js';
 
 // The shape of the settings file. Keys and fixed words may be written in any letter case.
@@ -235,6 +235,8 @@ export const settingsSchema = section({
     requestsPerMinute: wholeNumber(1, 1e9).optional(),
     receiptsPerRun: wholeNumber(1, 1e9).optional(),
     inlineBytes: wholeNumber(KIB, DEFAULT_LIMITS.inlineBytes).optional(),
+    uploadBytes: wholeNumber(KIB, 2 * GIB).optional(),
+    installBytes: wholeNumber(KIB, 2 * GIB).optional(),
     smallCaptureBytes: wholeNumber(0, 8 * MIB).optional(),
   }).default({}),
 });

@@ -28,7 +28,15 @@ export interface HatchwayOptions {
   mcp?: { allowedOrigins: string[] };
   scripts?: boolean;
   limits?: Partial<
-    Pick<Limits, 'requestsPerMinute' | 'receiptsPerRun' | 'inlineBytes' | 'smallCaptureBytes'>
+    Pick<
+      Limits,
+      | 'requestsPerMinute'
+      | 'receiptsPerRun'
+      | 'inlineBytes'
+      | 'smallCaptureBytes'
+      | 'uploadBytes'
+      | 'installBytes'
+    >
   >;
   /** A settings file, in place of the keys above. With neither, `HATCHWAY_CONFIG` may name one. */
   config?: string;

@@ -1,10 +1,14 @@
+import { buffer } from 'node:stream/consumers';
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
-import { Assets } from '../assets/index.js';
+import { type Asset, Assets, StoredBytes, type Transfer, Transfers } from '../assets/index.js';
+import { mediaTypeOf } from '../capture/index.js';
 import { AuditLog, Problem, quoted, toProblem } from '../platform/index.js';
 import type { Effect, ToolCall, ToolResult } from '../tools/index.js';
-import { destinationConflict, digestOf, isSameDigest, Workspaces } from '../workspaces/index.js';
+import { destinationConflict, isSameDigest, type StreamedContent, Workspaces } from '../workspaces/index.js';
 import { type DownloadArtifactArguments, type InstallRequest, toInstallRequest } from './install-request.js';
+
+type Content = Buffer | StreamedContent;
 
 export const AUDIT_ACTION = 'runner.artifact_install';
 
@@ -30,19 +34,24 @@ export class ArtifactInstaller {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly assets: Assets,
     private readonly audit: AuditLog,
+    private readonly stored: StoredBytes,
+    private readonly transfers: Transfers,
     private readonly workspaces: Workspaces,
   ) {}
 
   async install(args: DownloadArtifactArguments, call: ToolCall): Promise<ToolResult> {
     await call.recheck();
     const request = toInstallRequest(args);
-    const bytes = await this.readExpected(request, call);
-    const auditDetails = { artifactId: request.artifactId, ...request.expected };
-    return call.once({ ...INSTALL, auditDetails }, () =>
-      this.publish(request, bytes, call).catch((error: unknown) => {
-        throw toProblem(error).with({ outcome: 'not_sent' });
-      }),
-    );
+    const { installBytes, requestBytes } = this.settings.limits;
+    const asset = await this.assets.authorize(call.run, request.artifactId);
+    if (asset.byteSize > installBytes) throw tooLarge(asset, installBytes);
+    if (!isSameDigest(asset, request.expected)) throw otherDigest();
+    if (asset.byteSize <= requestBytes)
+      return this.publishOnce(request, await this.readWhole(asset, call), call);
+    return this.transfers.hold(call, (transfer) => {
+      const chunks = (): AsyncIterable<Buffer> => this.stream(asset, transfer);
+      return this.publishOnce(request, { ...request.expected, chunks }, call);
+    });
   }
 
   /** For a repeated call: looks at the destination, and neither reads the store nor writes. */
@@ -58,22 +67,30 @@ export class ArtifactInstaller {
     return { ok: true, path, ...expected };
   }
 
-  private async readExpected({ artifactId, expected }: InstallRequest, { run }: ToolCall): Promise<Buffer> {
-    const maxBytes = this.settings.limits.installBytes;
-    const { asset, bytes } = await this.assets.readWhole(run, artifactId, maxBytes, (byteSize) =>
-      tooLarge(byteSize, maxBytes),
+  private async readWhole(asset: Asset, { run }: ToolCall): Promise<Buffer> {
+    return buffer(this.stored.verified(asset)).finally(() => this.assets.authorize(run, asset.id));
+  }
+
+  private async *stream(asset: Asset, transfer: Transfer): AsyncGenerator<Buffer> {
+    for await (const chunk of this.stored.verified(asset)) {
+      await transfer.moved(chunk.length);
+      yield chunk;
+    }
+  }
+
+  private publishOnce(request: InstallRequest, content: Content, call: ToolCall): Promise<ToolResult> {
+    const auditDetails = { artifactId: request.artifactId, ...request.expected };
+    return call.once({ ...INSTALL, auditDetails }, () =>
+      this.publish(request, content, call).catch((error: unknown) => {
+        throw toProblem(error).with({ outcome: 'not_sent' });
+      }),
     );
-    if (isSameDigest(digestOf(bytes), expected)) return bytes;
-    const detail = isSameDigest(asset, expected)
-      ? "The artifact's stored bytes are damaged, and were not installed. Fetch the response again."
-      : 'The artifact has another size or hash. Send the byteSize and sha256 of the whole artifact, as its result gave them.';
-    throw Problem.of('artifact_mismatch', detail);
   }
 
   /** Whenever this throws, nothing was published. */
-  private async publish(request: InstallRequest, bytes: Buffer, call: ToolCall): Promise<ToolResult> {
+  private async publish(request: InstallRequest, content: Content, call: ToolCall): Promise<ToolResult> {
     const { artifactId, path, expected } = request;
-    const outcome = await this.workspaces.install(call.run.workspace!.binding, path, bytes, async () =>
+    const outcome = await this.workspaces.install(call.run.workspace!.binding, path, content, async () =>
       this.assets.authorize(await call.recheck(), artifactId),
     );
     if (outcome === 'different') throw destinationConflict(path);
@@ -81,11 +98,20 @@ export class ArtifactInstaller {
   }
 }
 
-function tooLarge(byteSize: number, maxBytes: number): Problem {
+function tooLarge({ byteSize, contentType }: Asset, maxBytes: number): Problem {
+  const asText =
+    mediaTypeOf(contentType).format === 'binary' ? '' : 'Page it with responseText, or ask query_artifact. ';
   return Problem.of(
     'artifact_too_large',
-    `The artifact has ${byteSize} bytes, and an install takes at most ${maxBytes}. ` +
-      'Page it with responseText, ask query_artifact, or narrow the source query and save that response.',
+    `The artifact has ${byteSize} bytes, and an install takes at most ${maxBytes}. ${asText}` +
+      'To install it, narrow the source query and save that response, or ask an admin to raise limits.installBytes.',
+  );
+}
+
+function otherDigest(): Problem {
+  return Problem.of(
+    'artifact_mismatch',
+    'The artifact has another size or hash. Send the byteSize and sha256 of the whole artifact, as its result gave them.',
   );
 }
 

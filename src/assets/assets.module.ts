@@ -15,11 +15,22 @@ import { Spool } from './spool.js';
 import { StoredBytes } from './stored-bytes.js';
 import { LocalStore } from './stores/local-store.js';
 import { S3Store } from './stores/s3-store.js';
+import { Transfers } from './transfers.js';
 
 @Module({
   imports: [TypeOrmModule.forFeature([Asset], DATA_SOURCE), DiscoveryModule, QuotaModule, RunsModule],
   controllers: [AssetsController, ContentController, ReservationsController],
-  providers: [Assets, AssetWriter, RateLimitGuard, Reconciler, Spool, StoredBytes, LocalStore, S3Store],
-  exports: [Assets, AssetWriter, StoredBytes],
+  providers: [
+    Assets,
+    AssetWriter,
+    RateLimitGuard,
+    Reconciler,
+    Spool,
+    StoredBytes,
+    Transfers,
+    LocalStore,
+    S3Store,
+  ],
+  exports: [Assets, AssetWriter, StoredBytes, Transfers],
 })
 export class AssetsModule {}

@@ -11,3 +11,5 @@ export {
   type SpooledFile,
   type StoreReply,
 } from './stores/asset-store.js';
+export type { ScratchFile, ScratchPart } from './scratch-file.js';
+export { type Transfer, Transfers } from './transfers.js';

@@ -88,7 +88,9 @@ export class Reconciler implements OnApplicationBootstrap, OnModuleDestroy {
       const { id } = reservation;
       if (!(await this.reservations.abandon(id, { unlessRunning: !hasExited(reservation) }))) continue;
       await this.spool.remove(id);
-      await this.reservations.leave(id, { fileIsGone: true });
+      // A transfer holds a slot and no bytes. It stores nothing, so there is nothing left to prove gone.
+      if (reservation.holdsSlot && reservation.runId === null) await this.reservations.release(id);
+      else await this.reservations.leave(id, { fileIsGone: true });
     }
   }
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { keptSecret, MIB, SETTINGS, type Settings } from '../../config/index.js';
+import { ScratchFile } from './scratch-file.js';
 import type { SpooledFile } from './stores/asset-store.js';
 
 const SUFFIX = '.part';
@@ -43,6 +44,14 @@ export class Spool {
       await file.close();
     }
     return { path, byteSize, sha256: hash.digest('hex') };
+  }
+
+  /** A file that has lost its name already, so that not even a crash leaves it behind. */
+  async openScratch(id: string): Promise<ScratchFile> {
+    await this.madeFolder();
+    const file = await open(this.pathOf(id), 'wx+', 0o600);
+    await this.remove(id).catch((error: unknown) => file.close().then(() => Promise.reject(error as Error)));
+    return new ScratchFile(file);
   }
 
   /** Resolves only if the file is gone. */

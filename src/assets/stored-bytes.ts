@@ -1,5 +1,6 @@
 import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
+import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { SETTINGS, type Settings, StartError } from '../../config/index.js';
 import { describeError, discover, Problem } from '../platform/index.js';
@@ -52,6 +53,20 @@ export class StoredBytes implements OnModuleInit {
     }
     return Readable.from(exactly(end - start, body), { objectMode: false }).once('close', () =>
       body.destroy(),
+    );
+  }
+
+  /** All of an asset. It throws at the end if the bytes are not those that were hashed when it was stored. */
+  async *verified(asset: Asset): AsyncGenerator<Buffer> {
+    const hash = createHash('sha256');
+    for await (const chunk of (await this.open(asset)) as AsyncIterable<Buffer>) {
+      hash.update(chunk);
+      yield chunk;
+    }
+    if (hash.digest('hex') === asset.sha256) return;
+    throw Problem.of(
+      'artifact_mismatch',
+      "The artifact's stored bytes are damaged, and were not used. Fetch the response again.",
     );
   }
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import {
   DEFAULT_LIMITS,
+  GIB,
   type Limits,
   resolveSettings,
   type Settings,
@@ -22,6 +23,8 @@ export interface McpOptions extends HostOptions {
 /** For one person's long sitting. A settings file still has the last word. */
 const SITTING_LIMITS: Limits = {
   ...DEFAULT_LIMITS,
+  uploadBytes: GIB,
+  installBytes: GIB,
   receiptsPerRun: Infinity,
   runTokenSeconds: Infinity,
 };

@@ -1,16 +1,22 @@
 import type { ClientRequest, IncomingMessage } from 'node:http';
-import { pipeline, type Readable, type Transform } from 'node:stream';
-import { createBrotliDecompress, createUnzip, type Gunzip } from 'node:zlib';
+import type { Readable } from 'node:stream';
+import { chunksOf, decompressed } from './decompress.js';
 import { type HostResponse, TransportError } from './host-response.js';
 import type { SocketPool } from './socket-pool.js';
 import { codeOf, explainFailure } from './transport-failures.js';
+
+/** A body that is read as it is sent. A chunk need stay valid only until the next is asked for. */
+export interface StreamedBody {
+  length: number;
+  chunks(): AsyncIterable<Buffer>;
+}
 
 export interface OutboundRequest {
   method: string;
   url: string;
   /** Names in lower case. */
   headers: Record<string, string>;
-  body?: Buffer;
+  body?: Buffer | StreamedBody;
   signal?: AbortSignal;
   /** Asked once the connection is ready, and before each further piece of the body. False drops the connection. */
   mayLeave?: () => boolean;
@@ -21,13 +27,6 @@ export interface OutboundRequest {
 
 const SLOW_HOST = 'If it needs longer, an admin can raise its timeoutSeconds.';
 const PIECE_BYTES = 64 * 1024;
-const CHUNK = { chunkSize: PIECE_BYTES };
-const DECOMPRESSORS = new Map<string, () => Transform>([
-  ['gzip', () => createUnzip(CHUNK)],
-  ['x-gzip', () => createUnzip(CHUNK)],
-  ['deflate', () => createUnzip(CHUNK)],
-  ['br', () => createBrotliDecompress(CHUNK)],
-]);
 
 /** Sends one request and waits for the headers of its answer. */
 export async function exchange(pool: SocketPool, request: OutboundRequest): Promise<HostResponse> {
@@ -54,6 +53,7 @@ class Exchange {
   private isFinished = false;
   private abortReason?: string;
   private body?: Readable;
+  private sending?: Promise<void>;
   private fail?: () => void;
 
   constructor(
@@ -84,8 +84,8 @@ class Exchange {
       this.outgoing
         .on('socket', (socket) => {
           // Node holds even the headers back until the first write, so nothing leaves before this.
-          if (this.outgoing.reusedSocket) this.write(0);
-          else socket.once('encrypted' in socket ? 'secureConnect' : 'connect', () => this.write(0));
+          if (this.outgoing.reusedSocket) this.send();
+          else socket.once('encrypted' in socket ? 'secureConnect' : 'connect', () => this.send());
         })
         .on('response', (incoming) => resolve(this.receive(incoming)))
         .on('error', fail)
@@ -93,17 +93,40 @@ class Exchange {
     });
   }
 
+  private send(): void {
+    const { body } = this.request;
+    if (body && (!Buffer.isBuffer(body) || body.length > PIECE_BYTES)) {
+      this.sending = this.sendInPieces(Buffer.isBuffer(body) ? [body] : body.chunks());
+    } else if (this.mayWrite()) this.outgoing.end(body);
+  }
+
   /** One piece at a time, so that a process that wakes from a long pause does not finish its request. */
-  private write(offset: number): void {
-    const { body, mayLeave } = this.request;
-    if (this.isFinished) return void this.outgoing.destroy();
-    if (mayLeave?.() === false)
-      return this.abort('Hatchway lost touch with its database for too long to send safely.');
+  private async sendInPieces(chunks: AsyncIterable<Buffer> | Buffer[]): Promise<void> {
+    try {
+      for await (const chunk of chunks) {
+        for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+          if (!this.mayWrite() || !(await written(this.outgoing, chunk.subarray(at, at + PIECE_BYTES))))
+            return;
+          // The deadline is for the answer. A body that keeps moving may take as long as it needs.
+          if (!this.isFinished) this.deadline.refresh();
+        }
+      }
+      if (this.hasBegun || this.mayWrite()) this.outgoing.end();
+    } catch {
+      this.abort('Hatchway could not read the file that it was sending.');
+    }
+  }
+
+  private mayWrite(): boolean {
+    if (this.request.mayLeave?.() === false)
+      this.abort('Hatchway lost touch with its database for too long to send safely.');
+    if (this.isFinished) {
+      this.outgoing.destroy();
+      return false;
+    }
     this.hasBegun = true;
     this.stall.refresh();
-    const end = offset + PIECE_BYTES;
-    if (!body || end >= body.length) this.outgoing.end(body?.subarray(offset));
-    else this.outgoing.write(body.subarray(offset, end), (error) => error || this.write(end));
+    return true;
   }
 
   private receive(incoming: IncomingMessage): HostResponse {
@@ -112,14 +135,11 @@ class Exchange {
     const { 'set-cookie': _cookies, ...headers } = incoming.headers as Record<string, string>;
     const isBodiless = this.request.method === 'HEAD' || status === 204 || status === 304;
     const length = isBodiless ? '0' : headers['content-length'];
-    const decompressor =
-      length !== '0' && DECOMPRESSORS.get(headers['content-encoding']?.toLowerCase() ?? '');
-    // Errors surface when the body is read.
-    this.body = decompressor ? pipeline(incoming, decompressor(), () => undefined) : incoming;
+    this.body = length === '0' ? incoming : decompressed(incoming);
     return {
       status,
       headers,
-      declaredBytes: decompressor || length === undefined ? undefined : Number(length),
+      declaredBytes: this.body !== incoming || length === undefined ? undefined : Number(length),
       body: this.chunks(this.body, incoming),
       cancel: () => this.abort('The download was cancelled.'),
     };
@@ -127,7 +147,7 @@ class Exchange {
 
   private async *chunks(body: Readable, incoming: IncomingMessage): AsyncGenerator<Buffer> {
     try {
-      if (body === incoming && incoming.complete && !incoming.destroyed) {
+      if (body === incoming && incoming.complete && !incoming.destroyed && !this.sending) {
         // Most answers arrive whole with their headers, and need no stream machinery.
         const whole = incoming.read() as Buffer | null;
         incoming.resume();
@@ -136,16 +156,18 @@ class Exchange {
         return;
       }
       this.wait();
-      for await (const chunk of body) {
+      for await (const chunk of chunksOf(body, incoming)) {
         this.isWaiting = false;
-        yield chunk as Buffer;
+        yield chunk;
         this.wait();
       }
+      // A host may accept a request before it has all of it, and the rest must still arrive.
+      if (this.sending && incoming.statusCode! < 300) {
+        await this.sending;
+        if (this.abortReason) throw this.explain(undefined);
+      }
     } catch (error) {
-      // Some hosts mark an empty body as compressed.
-      const isEmpty =
-        incoming.complete && codeOf(error) === 'Z_BUF_ERROR' && (body as Gunzip).bytesWritten === 0;
-      if (!isEmpty) throw this.explain(error);
+      throw this.explain(error);
     } finally {
       this.finish();
     }
@@ -177,4 +199,15 @@ class Exchange {
       ? new TransportError(this.abortReason, this.hasBegun)
       : explainFailure(error, this.hasBegun);
   }
+}
+
+/** False if the connection ended first. */
+function written(outgoing: ClientRequest, piece: Buffer): Promise<boolean> {
+  return new Promise((resolve) => {
+    const onClose = (): void => resolve(false);
+    outgoing.once('close', onClose).write(piece, (error) => {
+      outgoing.off('close', onClose);
+      resolve(!error);
+    });
+  });
 }

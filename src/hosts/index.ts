@@ -8,6 +8,7 @@ export {
   withCredential,
 } from './credential.js';
 export { DocumentFetcher, type FetchedDocument } from './document-fetcher.js';
+export type { StreamedBody } from './exchange.js';
 export type { Host, HostAdapter, HostStanding, Pagination } from './host.js';
 export { Hosts } from './hosts.service.js';
 export { type HostResponse, TransportError } from './host-response.js';

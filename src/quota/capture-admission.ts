@@ -14,6 +14,8 @@ export interface Claim {
     /** The size of a small capture. Without it the capture is large: it takes a slot and reserves the most. */
     byteSize?: number;
   };
+  /** A large upload or install: it takes a slot, and stores nothing. */
+  isTransfer?: boolean;
 }
 
 /** An admitted capture's hold on its reservation. */
@@ -69,6 +71,9 @@ export class CaptureAdmission {
       if (charge) {
         await this.chargeRun(transaction, charge.runId, byteSize);
         await this.requireRoom(transaction, claim, byteSize);
+      } else if (claim.isTransfer) {
+        const { slots } = await this.reservations.usage(companyId, transaction);
+        if (slots >= this.limits.capturesPerCompany) throw captureBusy();
       }
       // Last, so that one company's refused captures never keep a slot from another's.
       if (isLarge(claim)) this.takeSlot(id);
@@ -118,13 +123,13 @@ export class CaptureAdmission {
   }
 }
 
-function isLarge({ charge }: Claim): boolean {
-  return charge !== undefined && charge.byteSize === undefined;
+function isLarge({ charge, isTransfer = false }: Claim): boolean {
+  return isTransfer || (charge !== undefined && charge.byteSize === undefined);
 }
 
 export function captureBusy(): Problem {
   return Problem.of(
     'api_response_capture_busy',
-    'Too many large responses are being stored right now. Wait a few seconds before the next large read, or narrow the query.',
+    'Too many large responses or files are on their way right now. Wait a few seconds before the next large one, or narrow the query.',
   );
 }

@@ -9,6 +9,7 @@ export class Reservation {
   @Column('text', { name: 'run_id' }) runId!: string | null;
   @Column('bigint', { name: 'byte_size' }) byteSize!: number;
   @Column('text', { name: 'asset_id' }) assetId!: string | null;
+  @Column('boolean', { name: 'holds_slot' }) holdsSlot!: boolean;
   /** Where a temporary file may exist; `null` once it is known to be gone. */
   @Column('text', { name: 'machine_id' }) machineId!: string | null;
   @Column('text') hostname!: string | null;

@@ -2,6 +2,7 @@ export { digestOf, type FileDigest, isSameDigest } from './file-digest.js';
 export { destinationConflict, type FaultReason, WorkspaceFault } from './workspace-fault.js';
 export { formatPath, parsePath, pathDenied, type WorkspacePath } from './workspace-path.js';
 export {
+  type ChunkWriter,
   type Occupant,
   type OpenWorkspace,
   type WorkspaceBinding,
@@ -9,4 +10,4 @@ export {
   WorkspaceTypeProvider,
 } from './workspace-type.js';
 export { WorkspacesModule } from './workspaces.module.js';
-export { type InstallOutcome, Workspaces } from './workspaces.service.js';
+export { type InstallOutcome, type StreamedContent, Workspaces } from './workspaces.service.js';

@@ -12,6 +12,9 @@ export type WorkspaceBinding = JsonObject & { type: string; root: string };
 /** What has a name: nothing, a regular file with the expected bytes, or anything else. */
 export type Occupant = 'absent' | 'identical' | 'different';
 
+/** Takes the next part of a file. The caller may reuse the buffer once this resolves. */
+export type ChunkWriter = (chunk: Buffer) => void | Promise<void>;
+
 /** One way of reaching the folder in which an agent works. */
 export interface WorkspaceType<Binding extends WorkspaceBinding = WorkspaceBinding> {
   /** The value of `type` in a run's `workspace`. */
@@ -41,5 +44,9 @@ export interface OpenWorkspace {
   publish(staging: WorkspacePath, name: string, expected: FileDigest): Promise<Occupant>;
   /** Removes a staging file, if it is there. */
   discard(staging: WorkspacePath): Promise<void>;
+  /** As `read`, in constant memory. Without it, the workspace cannot upload a large file. */
+  readInto?(path: WorkspacePath, maxBytes: number, write: ChunkWriter): Promise<void>;
+  /** As `stage`, in constant memory. It rethrows what `chunks` throws. Without it, no large file is installed. */
+  stageFrom?(staging: WorkspacePath, chunks: AsyncIterable<Buffer>, byteSize: number): Promise<void>;
   close(): void | Promise<void>;
 }

@@ -1,11 +1,13 @@
-import { Injectable, Logger } from '@nestjs/common';
+import { Inject, Injectable, Logger } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
-import { describeError, discover, type JsonObject, Problem } from '../platform/index.js';
+import { SETTINGS, type Settings } from '../../config/index.js';
+import { describeError, discover, type JsonObject, Problem, quoted } from '../platform/index.js';
 import { invalidWorkspace } from './binding-fields.js';
 import { digestOf, type FileDigest } from './file-digest.js';
 import { WorkspaceFault, workspaceUnavailable, workspaceUnusable } from './workspace-fault.js';
 import { parsePath, stagingPathIn, type WorkspacePath } from './workspace-path.js';
 import {
+  type ChunkWriter,
   type Occupant,
   type OpenWorkspace,
   type WorkspaceBinding,
@@ -16,13 +18,21 @@ import {
 /** What had the name before the install, so `absent` means created; `unknown` if the answer was lost. */
 export type InstallOutcome = Occupant | 'unknown';
 
+/** A file that is too large to hold in memory. */
+export interface StreamedContent extends FileDigest {
+  chunks(): AsyncIterable<Buffer>;
+}
+
 /** Confined reads and create-only installs, the same on every type of workspace. Refusals are `Problem`s. */
 @Injectable()
 export class Workspaces {
   private readonly logger = new Logger(Workspaces.name);
   private discovered?: WorkspaceType[];
 
-  constructor(private readonly discovery: DiscoveryService) {}
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly discovery: DiscoveryService,
+  ) {}
 
   /** Checks the `workspace` of a run's binding and gives what to keep, credentials included. */
   async admit(given: JsonObject): Promise<WorkspaceBinding> {
@@ -37,12 +47,22 @@ export class Workspaces {
   }
 
   read(binding: WorkspaceBinding, path: string, maxBytes: number, tooLarge: () => Problem): Promise<Buffer> {
-    return this.use(binding, path, async (workspace, file) => {
-      try {
-        return await workspace.read(file, maxBytes);
-      } catch (error) {
-        throw error instanceof WorkspaceFault && error.reason === 'too_large' ? tooLarge() : error;
-      }
+    return this.use(binding, path, (workspace, file) =>
+      bounded(() => workspace.read(file, maxBytes), tooLarge),
+    );
+  }
+
+  /** As `read`, in constant memory. */
+  readInto(
+    binding: WorkspaceBinding,
+    path: string,
+    maxBytes: number,
+    tooLarge: () => Problem,
+    write: ChunkWriter,
+  ): Promise<void> {
+    return this.use(binding, path, (workspace, file) => {
+      if (!workspace.readInto) throw this.cannotStream('request_too_large', binding);
+      return bounded(() => workspace.readInto!(file, maxBytes, write), tooLarge);
     });
   }
 
@@ -58,17 +78,20 @@ export class Workspaces {
   install(
     binding: WorkspaceBinding,
     path: string,
-    bytes: Buffer,
+    content: Buffer | StreamedContent,
     beforePublish: () => Promise<unknown>,
   ): Promise<InstallOutcome> {
     return this.use(binding, path, async (workspace, { folders, name }) => {
-      const expected = digestOf(bytes);
+      const isWhole = Buffer.isBuffer(content);
+      if (!isWhole && !workspace.stageFrom) throw this.cannotStream('artifact_too_large', binding);
+      const expected = isWhole ? digestOf(content) : { byteSize: content.byteSize, sha256: content.sha256 };
       const occupant = await workspace.inspect({ folders, name }, expected);
       if (occupant !== 'absent') return occupant;
 
       const staging = stagingPathIn(folders);
       try {
-        await workspace.stage(staging, bytes);
+        if (isWhole) await workspace.stage(staging, content);
+        else await workspace.stageFrom!(staging, content.chunks(), content.byteSize);
         await beforePublish();
       } catch (error) {
         await this.tidy(() => workspace.discard(staging));
@@ -107,6 +130,17 @@ export class Workspaces {
     return (this.discovered ??= discover<WorkspaceType>(this.discovery, WorkspaceTypeProvider));
   }
 
+  private cannotStream(
+    code: 'request_too_large' | 'artifact_too_large',
+    { type }: WorkspaceBinding,
+  ): Problem {
+    const { requestBytes } = this.settings.limits;
+    return Problem.of(
+      code,
+      `A workspace of type ${quoted(type)} cannot stream files, so it moves at most ${requestBytes} bytes in a call, whatever the limits say. Use smaller files, or ask for a local or SSH workspace.`,
+    );
+  }
+
   private async use<Result>(
     binding: WorkspaceBinding,
     path: string,
@@ -136,5 +170,13 @@ export class Workspaces {
     } catch (error) {
       this.logger.debug({ message: 'A workspace clean-up failed', ...describeError(error) });
     }
+  }
+}
+
+async function bounded<Result>(read: () => Promise<Result>, tooLarge: () => Problem): Promise<Result> {
+  try {
+    return await read();
+  } catch (error) {
+    throw error instanceof WorkspaceFault && error.reason === 'too_large' ? tooLarge() : error;
   }
 }

@@ -13,7 +13,7 @@ export function watchInstalls({ app }: Hatchway) {
   const open = type.open.bind(type);
   type.open = async (binding) => {
     const workspace = await open(binding);
-    faults.watch(workspace, ['inspect', 'stage', 'publish', 'discard']);
+    faults.watch(workspace, ['readInto', 'inspect', 'stageFrom', 'publish', 'discard']);
     return workspace;
   };
   return faults;

@@ -27,6 +27,17 @@ describe('a Daytona workspace', () => {
   );
   afterAll(() => fs.rmSync(root, { recursive: true }));
 
+  test('says that it cannot stream a large file, in either direction', async () => {
+    const binding = await workspaces.admit(daytona.bind(root));
+    const content = { byteSize: 2 ** 30, sha256: '0'.repeat(64), chunks: jest.fn() };
+    const refusal = { status: 413, detail: expect.stringContaining('"daytona" cannot stream') };
+    await expect(workspaces.readInto(binding, 'file', 2 ** 30, tooLarge, jest.fn())).rejects.toMatchObject(
+      refusal,
+    );
+    await expect(workspaces.install(binding, 'file', content, jest.fn())).rejects.toMatchObject(refusal);
+    expect([daytona.commands, daytona.uploads]).toEqual([[], []]);
+  });
+
   test.each([
     [{ apiKey: 'wrong' }, 422, 'key is missing or was refused'],
     [{ sandboxId: 'gone' }, 422, 'no sandbox'],

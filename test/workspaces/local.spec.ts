@@ -2,9 +2,11 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import type { Workspaces } from '../../src/workspaces/index.js';
 import { describeContract } from './contract.js';
+import { describeStreaming } from './streaming.js';
 import { createWorkspaces, folderIn, proceed, scratchFolder, tooLarge, valueOrCode } from './fixtures.js';
 
 describeContract((root) => ({ type: 'local', root }), { raceRounds: 150 });
+describeStreaming((root) => ({ type: 'local', root }));
 
 describe('a local workspace', () => {
   const scratch = scratchFolder();

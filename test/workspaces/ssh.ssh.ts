@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { DEFAULT_LIMITS } from '../../config/index.js';
 import type { Workspaces } from '../../src/workspaces/index.js';
 import { describeContract } from './contract.js';
+import { describeStreaming } from './streaming.js';
 import { createWorkspaces, proceed, scratchFolder, tooLarge, tree, valueOrCode } from './fixtures.js';
 import { freePort } from '../../src/platform/embedded-postgres/embedded-postgres.js';
 import { requestIn, type Sshd, startSshd } from './sshd.js';
@@ -12,6 +13,7 @@ afterEach(() => sshd.around());
 afterAll(() => sshd.close());
 
 describeContract((root) => sshd.bind(root), { raceRounds: 10 });
+describeStreaming((root) => sshd.bind(root));
 
 describe('an SSH workspace', () => {
   let workspaces: Workspaces;

@@ -1,10 +1,11 @@
+import { createHash } from 'node:crypto';
 import { type BigIntStats, constants } from 'node:fs';
-import { type FileHandle, link, lstat, unlink } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
-import { digestOf, type FileDigest, isSameDigest } from '../file-digest.js';
+import { type FileHandle, link, lstat, unlink, writeFile } from 'node:fs/promises';
+import { Problem } from '../../platform/index.js';
+import { type FileDigest, isSameDigest } from '../file-digest.js';
 import { WorkspaceFault, workspaceUnusable } from '../workspace-fault.js';
 import type { WorkspacePath } from '../workspace-path.js';
-import type { Occupant, OpenWorkspace } from '../workspace-type.js';
+import type { ChunkWriter, Occupant, OpenWorkspace } from '../workspace-type.js';
 import { errnoOf, type Folder, isSameFile, openTopFolder } from './folder.js';
 
 const { O_CREAT, O_EXCL, O_NOCTTY, O_NONBLOCK, O_RDONLY, O_WRONLY } = constants;
@@ -21,15 +22,27 @@ export class LocalWorkspace implements OpenWorkspace {
     private readonly closedFolders: readonly BigIntStats[],
   ) {}
 
-  read({ folders, name }: WorkspacePath, maxBytes: number): Promise<Buffer> {
-    return this.within(folders, (folder) => withFile(folder, name, (file) => readBounded(file, maxBytes)));
+  async read(path: WorkspacePath, maxBytes: number): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    await this.readInto(path, maxBytes, (chunk) => void chunks.push(Buffer.from(chunk)));
+    return Buffer.concat(chunks);
+  }
+
+  async readInto({ folders, name }: WorkspacePath, maxBytes: number, write: ChunkWriter): Promise<void> {
+    await this.within(folders, (folder) =>
+      withFile(folder, name, (file) => readBounded(file, maxBytes, write)),
+    );
   }
 
   inspect({ folders, name }: WorkspacePath, expected: FileDigest): Promise<Occupant> {
     return this.within(folders, (folder) => occupantOf(folder, name, expected));
   }
 
-  async stage({ folders, name }: WorkspacePath, bytes: Buffer): Promise<void> {
+  stage(staging: WorkspacePath, bytes: Buffer): Promise<void> {
+    return this.stageFrom(staging, [bytes]);
+  }
+
+  async stageFrom({ folders, name }: WorkspacePath, chunks: AsyncIterable<Buffer> | Buffer[]): Promise<void> {
     // On macOS `link` takes whole paths, which is safe only where no name is the agent's to swap.
     if (process.platform !== 'linux' && folders.length > 0) {
       throw workspaceUnusable('On macOS, files can be created only in the workspace root. Name no folder.');
@@ -37,7 +50,7 @@ export class LocalWorkspace implements OpenWorkspace {
     await this.within(folders, async (folder) => {
       const file = await folder.open(name, O_WRONLY | O_CREAT | O_EXCL, 0o600);
       try {
-        await file.writeFile(bytes);
+        await writeFile(file, chunks);
         await file.sync();
       } finally {
         await file.close();
@@ -87,7 +100,7 @@ export class LocalWorkspace implements OpenWorkspace {
       return await work(folder);
     } catch (error) {
       const errno = errnoOf(error);
-      throw errno === undefined ? error : WorkspaceFault.from(errno);
+      throw errno === undefined || error instanceof Problem ? error : WorkspaceFault.from(errno);
     } finally {
       await folder.close().catch(() => undefined);
     }
@@ -111,20 +124,25 @@ async function withFile<Result>(
   }
 }
 
-async function readBounded(file: FileHandle, maxBytes: number): Promise<Buffer> {
+/** Gives how many bytes it read. */
+async function readBounded(file: FileHandle, maxBytes: number, write: ChunkWriter): Promise<number> {
   const stats = await file.stat();
   if (!stats.isFile()) throw new WorkspaceFault('not_regular');
   if (stats.size > maxBytes) throw new WorkspaceFault('too_large');
-  // The file may still grow. `end` is inclusive, so this reads one byte past the limit at most.
-  const bytes = await buffer(
-    file.createReadStream({ end: maxBytes, autoClose: false, highWaterMark: READ_CHUNK_BYTES }),
-  );
-  if (bytes.length > maxBytes) throw new WorkspaceFault('too_large');
-  return bytes;
+  // The file may still grow, so this reads on to its end, and one byte past the limit at most.
+  const buffer = Buffer.allocUnsafe(READ_CHUNK_BYTES);
+  for (let at = 0; ;) {
+    const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, maxBytes + 1 - at), at);
+    if (bytesRead === 0) return at;
+    if ((at += bytesRead) > maxBytes) throw new WorkspaceFault('too_large');
+    await write(buffer.subarray(0, bytesRead));
+  }
 }
 
 async function holds(file: FileHandle, expected: FileDigest): Promise<boolean> {
-  return isSameDigest(digestOf(await readBounded(file, expected.byteSize)), expected);
+  const hash = createHash('sha256');
+  const byteSize = await readBounded(file, expected.byteSize, (chunk) => void hash.update(chunk));
+  return isSameDigest({ byteSize, sha256: hash.digest('hex') }, expected);
 }
 
 function isFault(error: unknown, ...reasons: WorkspaceFault['reason'][]): boolean {

@@ -1,6 +1,9 @@
 /** Starts the helper's one line of reply, which tells it from whatever else a login shell prints. */
 export const REPLY_MARKER = 'hatchway-reply:';
 
+/** Starts the line that gives a file's size. That many bytes follow it, and then the reply. */
+export const FILE_MARKER = 'hatchway-file:';
+
 /**
  * What runs on the machine that holds a remote workspace: one step, named by the request in its last argument.
  * It is Python because nearly every server has that, and a shell cannot open a name from a descriptor.
@@ -11,6 +14,7 @@ import base64, errno, hashlib, json, os, stat, sys
 ENTER = getattr(os, 'O_PATH', os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
 READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW
+MIB = 1024 * 1024
 
 class Fault(Exception):
     pass
@@ -50,10 +54,22 @@ def open_file(folder, name):
         raise Fault('not_regular')
     return os.fdopen(descriptor, 'rb')
 
+def chunks(file, size):
+    while size > 0:
+        chunk = file.read(min(size, MIB))
+        if not chunk:
+            return
+        size -= len(chunk)
+        yield chunk
+
 def holds_expected(file):
-    size = request['byteSize']
-    content = file.read(size + 1)
-    return len(content) == size and hashlib.sha256(content).hexdigest() == request['sha256']
+    size, digest = request['byteSize'], hashlib.sha256()
+    if os.fstat(file.fileno()).st_size != size:
+        return False
+    for chunk in chunks(file, size + 1):
+        digest.update(chunk)
+        print(flush=True)  # Shows progress, so that a slow disk is not taken for a stalled link.
+    return digest.hexdigest() == request['sha256']
 
 def remove(folder, name):
     try:
@@ -68,6 +84,17 @@ def read(folder, name):
         if len(content) <= limit:
             return base64.b64encode(content).decode()
     raise Fault('too_large')
+
+def stream(folder, name):
+    file = open_file(folder, name)
+    size = os.fstat(file.fileno()).st_size
+    if size > request['maxBytes']:
+        raise Fault('too_large')
+    print('\n${FILE_MARKER}%d' % size, flush=True)
+    for chunk in chunks(file, size):
+        sys.stdout.buffer.write(chunk)
+    if file.tell() < size:
+        sys.exit(1)  # The file shrank, and a reply would be taken for its last bytes.
 
 def inspect(folder, name):
     try:
@@ -84,7 +111,10 @@ def stage(folder, name):
         source = open_file(root, request['upload'].encode())
         remove(root, request['upload'].encode())
     with os.fdopen(os.open(name, CREATE, 0o600, dir_fd=folder), 'wb') as file:
-        file.write(source.read(request['byteSize']))
+        for count, chunk in enumerate(chunks(source, request['byteSize']), 1):
+            file.write(chunk)
+            if count % 64 == 0:
+                os.fsync(file.fileno())  # One sync of it all could outlast the wait for a reply.
         file.flush()
         os.fsync(file.fileno())
 
@@ -122,7 +152,7 @@ def publish(folder, name):
     return 'identical' if inspect(folder, target) == 'identical' else 'different'
 
 request = json.loads(base64.b64decode(sys.argv[-1]))
-steps = {'read': read, 'inspect': inspect, 'stage': stage, 'publish': publish, 'discard': remove}
+steps = {'read': read, 'stream': stream, 'inspect': inspect, 'stage': stage, 'publish': publish, 'discard': remove}
 try:
     reply = {'value': steps[request['step']](open_parent(), request['name'].encode())}
 except Fault as fault:

@@ -15,7 +15,9 @@ export interface CommandResult {
 }
 
 export interface CommandOptions {
-  input?: Buffer;
+  input?: AsyncIterable<Buffer> | Buffer[];
+  /** Takes a file out of the output as it arrives, and gives the rest. */
+  sift?: (chunk: Buffer) => Promise<Buffer>;
   maxOutputBytes: number;
 }
 
@@ -53,7 +55,7 @@ export abstract class RemoteWorkspace implements OpenWorkspace {
   }
 
   async stage(staging: WorkspacePath, bytes: Buffer): Promise<void> {
-    await this.step('stage', { ...staging, byteSize: bytes.length }, { input: bytes });
+    await this.step('stage', { ...staging, byteSize: bytes.length }, { input: [bytes] });
   }
 
   async publish(staging: WorkspacePath, name: string, expected: FileDigest): Promise<Occupant> {
