@@ -29,6 +29,7 @@ export {
   type RouteOptions,
 } from './http/route.js';
 export * from './json.js';
+export { cannotFit, MalformedJson, parseIncoming, requestTooLarge } from './json/incoming.js';
 export { LateChanges } from './leases/late-changes.js';
 export { type Lease, Stopwatch } from './leases/lease.js';
 export { type LeaseKind, Leases } from './leases/leases.js';

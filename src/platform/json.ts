@@ -1,4 +1,3 @@
-export { cannotFit, MalformedJson, parseIncoming, requestTooLarge } from './json/incoming.js';
 export { JsonMeter } from './json/meter.js';
 export { JsonTooDeepError, parseJson, parseJsonInSlices } from './json/parse.js';
 export { compactJson } from './json/text.js';
