@@ -17,7 +17,15 @@ export { BodiesInFlight } from './http/bodies-in-flight.js';
 export { IdParam, JsonBody, QueryDto, requestOf } from './http/parameters.js';
 export { problemBody, ProblemFilter, sendJson, sendProblem, toProblem } from './http/problem.filter.js';
 export { meterBody, readBody, readJsonBody, replaceJsonBody } from './http/request-body.js';
-export { ListField, pageOf, type RawContent, TimeField } from './http/response.js';
+export {
+  ListField,
+  OpenEnded,
+  pageOf,
+  type RawContent,
+  TimeField,
+  WarningDto,
+  withWarning,
+} from './http/response.js';
 export { BODY_PROBLEMS } from './http/route-problems.js';
 export {
   AdminRoute,

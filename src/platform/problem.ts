@@ -1,5 +1,4 @@
 import { ERRORS, type RefusalCode } from './errors/catalog.js';
-export { OpenEnded, WarningDto, withWarning } from './http/response.js';
 
 /**
  * A refusal, answered as an RFC 9457 problem. `detail` is read by a model or an admin,
