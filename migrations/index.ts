@@ -2,6 +2,7 @@ import { Core1798200001000 } from './1798200001000-core.js';
 import { Storage1798200002000 } from './1798200002000-storage.js';
 import { Images1798200003000 } from './1798200003000-images.js';
 import { History1798200004000 } from './1798200004000-history.js';
+import { Steps1798200005000 } from './1798200005000-steps.js';
 import { AdminLists1798200007000 } from './1798200007000-admin-lists.js';
 
 /** In order. A released migration is never edited: a change to the schema is a new file here. */
@@ -10,5 +11,6 @@ export const MIGRATIONS = [
   Storage1798200002000,
   Images1798200003000,
   History1798200004000,
+  Steps1798200005000,
   AdminLists1798200007000,
 ];

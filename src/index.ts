@@ -7,11 +7,13 @@ export { isHatchwayRoute, Problem } from './platform/index.js';
 export { Admission, type Admitted, type Binding, type Run } from './runs/index.js';
 
 // A tool
-export { Dispatcher } from './dispatch/index.js';
+export { Dispatcher, type HostResult } from './dispatch/index.js';
 export {
   BooleanField,
   ChoiceField,
+  ExactNumber,
   IntegerField,
+  type Lease,
   NestedField,
   NestedListField,
   NumberField,
@@ -27,6 +29,9 @@ export {
   ToolProvider,
   type ToolResult,
 } from './tools/index.js';
+
+// A check on requests
+export { type CheckedRequest, type RequestCheck, RequestCheckProvider } from './dispatch/index.js';
 
 // A host adapter
 export type { Rule } from '../config/index.js';

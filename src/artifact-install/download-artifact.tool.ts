@@ -30,6 +30,7 @@ export class DownloadArtifactTool implements Tool<DownloadArtifactArguments> {
   };
   readonly effect = 'additive';
   readonly isApiTool = true;
+  readonly writesOnce = true;
 
   constructor(private readonly installer: ArtifactInstaller) {}
 

@@ -12,7 +12,7 @@ import type { Reading, ReadOptions } from './read-options.js';
 import { describeAsset } from './reference.js';
 import { recheck, RunRefused } from './recheck.js';
 import { Snapshots } from './snapshots.js';
-import { readWindow, unpageable } from './text-window.js';
+import { readWindow, type TextWindow, unpageable } from './text-window.js';
 
 const MAX_CONTENT_TYPE_LENGTH = 255;
 const PARTIAL_CONTENT = 206;
@@ -64,15 +64,17 @@ export class ResponseReader {
 
   private readAs(status: number, reading: Reading): Promise<BodyResult> {
     if (status < 200 || status > 299) return this.readStart(reading);
-    if (reading.sensitive) return this.readSensitive(reading);
+    if (reading.sensitive || reading.use.as === 'whole') return this.readIntoMemory(reading);
     return status === PARTIAL_CONTENT ? this.readPartial(reading) : this.readComplete(reading);
   }
 
   private async readComplete(reading: Reading): Promise<BodyResult> {
-    const { body, media, save, window, declaredBytes = 0 } = reading;
+    const { body, media, use, declaredBytes = 0 } = reading;
     const { inlineBytes, captureBytes } = this.limits;
+    const [save, window] = [use.as === 'snapshot', windowOf(reading)];
+    const maxHeld = (use.as === 'inline' && use.maxBytes) || inlineBytes;
     if (declaredBytes > captureBytes) throw tooLarge(captureBytes);
-    const fits = declaredBytes <= inlineBytes && (await body.endsWithin(inlineBytes));
+    const fits = declaredBytes <= maxHeld && (await body.endsWithin(maxHeld));
     if (fits && body.byteSize === 0 && save) return { fields: { empty: true, byteSize: 0, data: null } };
     if (fits && (body.byteSize === 0 || (!save && isText(reading)))) return this.inline(reading);
 
@@ -86,17 +88,17 @@ export class ResponseReader {
     return { fields: describeAsset(asset, head, inlineBytes), failure: isBroken ? BROKEN_JSON : undefined };
   }
 
-  private async readSensitive(reading: Reading): Promise<BodyResult> {
-    const { body, mask, window, declaredBytes = 0 } = reading;
+  private async readIntoMemory(reading: Reading): Promise<BodyResult> {
+    const { body, mask, declaredBytes = 0 } = reading;
     const maxBytes = this.limits.sensitiveResponseBytes;
     if (declaredBytes > maxBytes || !(await body.endsWithin(maxBytes))) throw tooLarge(maxBytes);
-    if (body.byteSize === 0 || window || isText(reading)) return this.inline(reading);
+    if (body.byteSize === 0 || windowOf(reading) || isText(reading)) return this.inline(reading);
     return { fields: { data: maskBytes(body.bytes, mask).toString('base64'), encoding: 'base64' } };
   }
 
   private async readPartial(reading: Reading): Promise<BodyResult> {
     const fits = await reading.body.endsWithin(this.limits.inlineBytes);
-    if (fits && !reading.save && isText(reading)) return this.inline(reading);
+    if (fits && reading.use.as !== 'snapshot' && isText(reading)) return this.inline(reading);
     return { ...(await this.readStart(reading)), failure: PARTIAL };
   }
 
@@ -123,7 +125,9 @@ export class ResponseReader {
     return body.isWhole ? body.byteSize : undefined;
   }
 
-  private inline({ body, media, mask, window }: Reading): BodyResult | Promise<BodyResult> {
+  private inline(reading: Reading): BodyResult | Promise<BodyResult> {
+    const { body, media, mask } = reading;
+    const window = windowOf(reading);
     if (!window)
       return body.byteSize === 0 ? { fields: { data: null } } : inlineText(body.bytes, media, mask);
     const bytes = maskBytes(body.bytes, mask);
@@ -155,6 +159,10 @@ async function breaksOff(reading: Promise<unknown>): Promise<boolean> {
     if (error instanceof TransportError) return true;
     throw error;
   }
+}
+
+function windowOf({ use }: Reading): TextWindow | undefined {
+  return use.as === 'window' ? use.window : undefined;
 }
 
 function isText({ media, contentType, body }: Reading): boolean {

@@ -19,6 +19,7 @@ export class CallApiTool implements Tool<CallApiArguments> {
   readonly example = { operationId: 'POST /projects', body: { name: 'Apollo' } };
   readonly effect = 'destructive';
   readonly isApiTool = true;
+  readonly writesOnce = true;
   readonly unadvertised = ['saveResponse'];
 
   constructor(

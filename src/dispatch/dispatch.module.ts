@@ -1,19 +1,35 @@
 import { Module } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
 import { AssetsModule } from '../assets/index.js';
 import { CaptureModule } from '../capture/index.js';
 import { CatalogModule } from '../catalog/index.js';
 import { HostsModule } from '../hosts/index.js';
 import { PolicyModule } from '../policy/index.js';
 import { WorkspacesModule } from '../workspaces/index.js';
+import { AssetPages } from './asset-pages.js';
 import { CallApiTool } from './call-api.tool.js';
-import { Courier } from './courier.js';
 import { Dispatcher } from './dispatcher.js';
+import { RequestPath } from './request-path.js';
 import { SaveApiResponseTool } from './save-api-response.tool.js';
+import { AdmitStage } from './stages/admit.stage.js';
+import { PrepareStage } from './stages/prepare.stage.js';
+import { ReadStage } from './stages/read.stage.js';
+import { SendStage } from './stages/send.stage.js';
 import { Uploads } from './uploads.js';
 
+const STAGES = [PrepareStage, AdmitStage, SendStage, ReadStage];
+
 @Module({
-  imports: [AssetsModule, CaptureModule, CatalogModule, HostsModule, PolicyModule, WorkspacesModule],
-  providers: [CallApiTool, Courier, Dispatcher, SaveApiResponseTool, Uploads],
-  exports: [Dispatcher],
+  imports: [
+    AssetsModule,
+    CaptureModule,
+    CatalogModule,
+    DiscoveryModule,
+    HostsModule,
+    PolicyModule,
+    WorkspacesModule,
+  ],
+  providers: [...STAGES, AssetPages, CallApiTool, Dispatcher, RequestPath, SaveApiResponseTool, Uploads],
+  exports: [Dispatcher, RequestPath],
 })
 export class DispatchModule {}

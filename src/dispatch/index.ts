@@ -1,3 +1,7 @@
 export { CallApiArguments } from './call-api.dto.js';
 export { DispatchModule } from './dispatch.module.js';
 export { Dispatcher, type SendOptions } from './dispatcher.js';
+export type { HostRequest } from './host-request.js';
+export type { HostResult } from './host-result.js';
+export { type CheckedRequest, type RequestCheck, RequestCheckProvider } from './request-check.js';
+export { type RequestOptions, RequestPath } from './request-path.js';

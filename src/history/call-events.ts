@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Catalog } from '../catalog/index.js';
 import { canonicalJson, Clock } from '../platform/index.js';
+import { outcomeOf } from '../receipts/index.js';
 import { type FinishedCall, ToolRunner } from '../tools/index.js';
 import { EventBuffer } from './event-buffer.js';
 import { HistorySealer } from './history-sealer.js';
@@ -43,7 +44,7 @@ export class CallEvents implements OnModuleInit {
         replayed: reply?.replayed ?? false,
         apiOperationId: result?.apiOperationId ?? this.requestedOperation(call),
         status: isHttpStatus(result?.status) ? result.status : null,
-        outcome: result ? (result.outcome ?? (result.ok === false ? 'rejected' : 'completed')) : 'refused',
+        outcome: result ? outcomeOf(result) : 'refused',
         code: refusal?.code,
         payloadDigest: this.sealer.payloadDigest(
           runId,

@@ -25,6 +25,7 @@ export class GenerateImageTool implements Tool<GenerateImageArguments> {
   readonly example = { prompt: 'A lighthouse at dusk', size: '1024x1024', quality: 'low' };
   readonly effect = 'additive';
   readonly isApiTool = false;
+  readonly writesOnce = true;
 
   constructor(
     private readonly access: ImageAccess,

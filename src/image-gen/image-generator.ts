@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
-import { AuditLog, Problem, Shutdown, toProblem } from '../platform/index.js';
+import { AuditLog, type Lease, Problem, Shutdown, toProblem } from '../platform/index.js';
 import type { Effect, ToolCall, ToolResult } from '../tools/index.js';
 import { budgetExceeded } from './costs/budgets.js';
 import { CostLedger, type Purchase } from './costs/cost-ledger.js';
@@ -31,10 +31,10 @@ export class ImageGenerator {
   async generate(args: GenerateImageArguments, call: ToolCall): Promise<ToolResult> {
     const request = toImageRequest(args);
     await this.access.assertMaySpend(call.run);
-    return call.once(effectOf(request, args.name), () => this.buy(request, call));
+    return call.once(effectOf(request, args.name), (lease) => this.buy(request, call, lease));
   }
 
-  private async buy(request: ImageRequest, call: ToolCall): Promise<ToolResult> {
+  private async buy(request: ImageRequest, call: ToolCall, lease: Lease): Promise<ToolResult> {
     const { run, callId } = call;
     const purchase = { id: randomUUID(), run, callId: callId!, listPriceUsd: listPrice(request) };
     const backOut = async (error: unknown): Promise<never> => {
@@ -48,7 +48,7 @@ export class ImageGenerator {
       .catch(backOut);
     return this.ledger.holdingTurn(purchase, async () => {
       const key = await this.clearToSend(purchase, call).catch(backOut);
-      const generation = await this.openAi.generate(key, request);
+      const generation = await this.openAi.generate(key, request, () => lease.isSafeToAct);
       const outcome = 'png' in generation ? 'completed' : generation.failure.outcome;
       if (outcome === 'completed') await this.ledger.confirm(purchase, generation.usage);
       else if (outcome !== 'unknown') await this.ledger.cancel(purchase);

@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { ExactNumber, invalidArguments, isId, type JsonObject, MAX_ID_LENGTH } from '../platform/index.js';
 import type { Tool } from '../tools/index.js';
 
-/** Takes the call id out of the arguments. Without one, a call that may write is a new call. */
+/** Takes the call id out of the arguments. */
 export function splitCallId(
   tool: Tool | undefined,
   given: JsonObject,
@@ -10,7 +9,7 @@ export function splitCallId(
   const { idempotencyKey: key, ...args } = given;
   // A model that has learnt to send a key sends it everywhere. A read has no use for it.
   if (!tool || tool.effect === 'read') return { arguments: args };
-  if (key === undefined || key === null || key === '') return { callId: randomUUID(), arguments: args };
+  if (key === undefined || key === null || key === '') return { arguments: args };
   const callId = typeof key === 'number' || key instanceof ExactNumber ? String(key) : key;
   if (isId(callId)) return { callId, arguments: args };
   throw invalidArguments(

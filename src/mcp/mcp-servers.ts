@@ -20,9 +20,10 @@ import {
   VERSION,
 } from '../platform/index.js';
 import { Authority, type RunClaims } from '../runs/index.js';
-import { ToolRegistry, ToolRunner } from '../tools/index.js';
+import { type CallReply, type KeylessCall, ToolRegistry, ToolRunner } from '../tools/index.js';
 import { splitCallId } from './call-id.js';
 import { mcpDefinitionOf } from './definitions.js';
+import { KeylessCalls } from './keyless-calls.js';
 import { progressReporter } from './progress.js';
 
 /** Gives a run's tools the shape that MCP has for them, on any transport. */
@@ -31,6 +32,7 @@ export class McpServers {
   constructor(
     private readonly authority: Authority,
     private readonly clock: Clock,
+    private readonly keylessCalls: KeylessCalls,
     private readonly metrics: Metrics,
     private readonly registry: ToolRegistry,
     private readonly runner: ToolRunner,
@@ -77,23 +79,30 @@ export class McpServers {
   ): Promise<CallToolResult> {
     let callId: string | undefined;
     try {
-      const call = splitCallId(this.registry.find(toolName), given);
-      callId = call.callId;
-      const { result, replayed } = await this.runner.call({
-        claims,
-        toolName,
-        ...call,
-        hangUp: following(context.mcpReq.signal),
-        onProgress: progressReporter(context, this.clock),
-      });
-      return asText(replayed ? { replayed, ...result } : result, result.ok === false);
+      const tool = this.registry.find(toolName);
+      const { callId: key, arguments: args } = splitCallId(tool, given);
+      const { id: requestId, signal } = context.mcpReq;
+      const call = (id?: string, keyless?: KeylessCall): Promise<CallReply> =>
+        this.runner.call({
+          claims,
+          toolName,
+          callId: (callId = id),
+          keyless,
+          arguments: args,
+          hangUp: following(signal),
+          onProgress: progressReporter(context, this.clock),
+        });
+      await this.keylessCalls.marked(claims);
+      const { result, replayed } = await (tool && tool.effect !== 'read' && key === undefined
+        ? this.keylessCalls.follow({ claims, tool, arguments: args, requestId, signal }, call)
+        : call(key));
+      const toGoOn = result.outcome === 'incomplete' && { idempotencyKey: callId };
+      return asText({ ...(replayed && { replayed }), ...result, ...toGoOn }, result.ok === false);
     } catch (error) {
       const problem = this.refuse(error);
       // These say to repeat the call under the same id, which the model may not have chosen.
-      return asText(
-        { ...problemBody(problem), ...(problem.status >= 500 && { idempotencyKey: callId }) },
-        true,
-      );
+      const asksToRepeat = problem.status >= 500 || problem.extensions.outcome === 'incomplete';
+      return asText({ ...problemBody(problem), ...(asksToRepeat && { idempotencyKey: callId }) }, true);
     }
   }
 

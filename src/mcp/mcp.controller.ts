@@ -16,6 +16,7 @@ import {
 import { claimsOf, RateLimitGuard, type RunClaims, RunTokenGuard } from '../runs/index.js';
 import { maxCallBytes } from '../tools/index.js';
 import { refusalOf } from './json-rpc.js';
+import { KeylessCalls } from './keyless-calls.js';
 import { McpServers } from './mcp-servers.js';
 import { OriginGuard } from './origin.guard.js';
 
@@ -35,6 +36,7 @@ export class McpController {
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly keylessCalls: KeylessCalls,
     private readonly servers: McpServers,
   ) {}
 
@@ -62,6 +64,7 @@ export class McpController {
     if (!isJsonObject(parsedBody)) throw invalidArguments('Send one JSON-RPC message in each request.');
 
     const claims = claimsOf(request);
+    await this.keylessCalls.notice(claims, parsedBody);
     const isGreeting = GREETINGS.includes(parsedBody.method);
     const authInfo = { token: '', clientId: claims.runId, scopes: [], extra: { claims, isGreeting } };
     // The SDK is handed the parsed body below. Given it here, it would write all of it out again.

@@ -4,6 +4,7 @@ import { Inject, Injectable, Logger } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { describeError, Shutdown } from '../platform/index.js';
 import { Admission, type Binding, Runs, RunTokens } from '../runs/index.js';
+import { KeylessCalls } from './keyless-calls.js';
 import { McpServers } from './mcp-servers.js';
 import { StdioTransport } from './stdio-transport.js';
 
@@ -21,6 +22,7 @@ export class StdioSessions {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly admission: Admission,
+    private readonly keylessCalls: KeylessCalls,
     private readonly runs: Runs,
     private readonly servers: McpServers,
     private readonly shutdown: Shutdown,
@@ -38,6 +40,11 @@ export class StdioSessions {
       transport,
       onerror: (error) => this.logger.warn({ message: 'A message was dropped', ...describeError(error) }),
     });
+    const serve = transport.onmessage!;
+    transport.onmessage = (message) => {
+      void this.keylessCalls.notice(claims, message);
+      serve(message);
+    };
     this.logger.log({ message: 'Serving MCP on standard input and output', runId });
     return { ended: closed.then(() => this.end(runId)), hangUp: () => connection.close() };
   }

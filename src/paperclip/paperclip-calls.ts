@@ -37,11 +37,17 @@ export class PaperclipCalls {
 
   async readThenWrite(call: ToolCall, { read, write, show }: ReadThenWrite): Promise<ToolResult> {
     const host = this.hostOf(call.run);
-    const current = await this.dispatcher.send(call, { ...read, host }, { whole: true, unseen: true });
-    const fields = current.ok ? fieldsOf(current) : undefined;
+    const current = await this.dispatcher.request(call, { ...read, host });
+    const fields = current.ok && isJsonObject(current.data) ? current.data : undefined;
     if (!fields) {
       const guidance = `Paperclip did not give what ${read.operationId} should, so nothing was changed. The call can be repeated.`;
-      return { ...current, ok: false, outcome: 'not_sent', error: current.error ?? 'api_error', guidance };
+      return {
+        ...current,
+        ok: false,
+        outcome: 'not_sent',
+        error: current.ok ? 'api_error' : current.error,
+        guidance,
+      };
     }
     const shape = (result: ToolResult): ToolResult =>
       result.ok ? { ...result, ...show(fieldsOf(result) ?? {}) } : result;

@@ -12,6 +12,7 @@ export { databaseUnavailable } from './database/outage.js';
 export { listPage, type Page, PageQuery } from './database/paging.js';
 export { discover } from './discover.js';
 export { type ErrorCode, ERRORS, type RefusalCode } from './errors/catalog.js';
+export { currentTurn } from './event-loop-turn.js';
 export { AdminTokenGuard, bearerToken, unauthorized } from './http/admin-token.js';
 export { BodiesInFlight } from './http/bodies-in-flight.js';
 export { IdParam, JsonBody, QueryDto, requestOf } from './http/parameters.js';

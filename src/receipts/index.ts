@@ -1,13 +1,12 @@
-export { type CallState, type CallStatus, ReceiptLookup } from './receipt-lookup.js';
-export {
-  callIdConflict,
-  callInProgress,
-  type Effect,
-  INSPECT_FIRST,
-  type Receipt,
-  type Reservation,
-  unknownResult,
-} from './receipt.js';
+export { CallResults } from './call-results.js';
+export { Inspections } from './inspections.js';
+export type { Replay } from './obstacles.js';
+export { INSPECT_FIRST, type Outcome, outcomeOf, OUTCOMES, unknownResult } from './outcome.js';
+export { type CallState, ReceiptLookup } from './receipt-lookup.js';
+export { ReceiptSealer } from './receipt-sealer.js';
+export { type Effect, type HeldReceipt, type Receipt, WHOLE_CALL } from './receipt.js';
 export { ReceiptsModule } from './receipts.module.js';
 export { Receipts } from './receipts.service.js';
+export { callIdConflict, callInProgress } from './refusals.js';
+export { UndeliveredCalls } from './undelivered-calls.js';
 export { UnknownWrites } from './unknown-writes.js';

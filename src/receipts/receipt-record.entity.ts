@@ -5,6 +5,7 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 export class ReceiptRecord {
   @PrimaryColumn('text', { name: 'run_id' }) runId!: string;
   @PrimaryColumn('text', { name: 'call_id' }) callId!: string;
+  @PrimaryColumn('integer') step!: number;
   @Column('bigint') seq!: number;
   @Column('text', { name: 'company_id' }) companyId!: string;
   @Column('text', { name: 'agent_id' }) agentId!: string;

@@ -4,14 +4,11 @@ import {
   type JsonObject,
   parseJson,
   RawJson,
+  type SealContext,
   Sealer,
   stringifyJson,
 } from '../platform/index.js';
-
-interface CallKey {
-  runId: string;
-  callId: string;
-}
+import { type ReceiptKey, WHOLE_CALL } from './receipt.js';
 
 /** Keeps what a receipt holds unreadable, and bound to its own run and call. */
 @Injectable()
@@ -22,22 +19,26 @@ export class ReceiptSealer {
     return this.sealer.digest(canonicalJson(args), ['arguments', runId, tool]);
   }
 
+  stepDigest(runId: string, asked: unknown): string {
+    return this.sealer.digest(canonicalJson(asked), ['step', runId]);
+  }
+
   writeDigest(host: string, fingerprint: string): string {
     return this.sealer.digest(fingerprint, ['write', host]);
   }
 
   /** A host's JSON follows on a line of its own, unparsed, so that a replay gives the same bytes. */
-  sealResult({ runId, callId }: CallKey, result: JsonObject): Buffer {
+  sealResult(key: ReceiptKey, result: JsonObject): Buffer {
     const { data } = result;
     const isRaw = data instanceof RawJson;
     // A line break in JSON is only ever white space.
     const fields = stringifyJson(isRaw ? { ...result, data: null } : result).replaceAll('\n', ' ');
     const text = isRaw ? `${fields}\n${data.text}` : fields;
-    return this.sealer.seal(text, ['result', runId, callId]);
+    return this.sealer.seal(text, contextOf('result', key));
   }
 
-  openResult({ runId, callId }: CallKey, sealed: Buffer): JsonObject {
-    const text = this.sealer.open(sealed, ['result', runId, callId]);
+  openResult(key: ReceiptKey, sealed: Buffer): JsonObject {
+    const text = this.sealer.open(sealed, contextOf('result', key));
     const lineEnd = text.indexOf('\n');
     if (lineEnd === -1) return parseJson(text) as JsonObject;
     return {
@@ -46,11 +47,15 @@ export class ReceiptSealer {
     };
   }
 
-  sealTarget({ runId, callId }: CallKey, target: string): Buffer {
-    return this.sealer.seal(target, ['target', runId, callId]);
+  sealTarget(key: ReceiptKey, target: string): Buffer {
+    return this.sealer.seal(target, contextOf('target', key));
   }
 
-  openTarget({ runId, callId }: CallKey, sealed: Buffer): string {
-    return this.sealer.open(sealed, ['target', runId, callId]);
+  openTarget(key: ReceiptKey, sealed: Buffer): string {
+    return this.sealer.open(sealed, contextOf('target', key));
   }
+}
+
+function contextOf(purpose: string, { runId, callId, step }: ReceiptKey): SealContext {
+  return step === WHOLE_CALL ? [purpose, runId, callId] : [purpose, runId, callId, String(step)];
 }

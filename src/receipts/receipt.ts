@@ -1,5 +1,7 @@
 import type { WorkMode } from '../../config/index.js';
-import { type AuditDetails, type JsonObject, Problem } from '../platform/index.js';
+import type { AuditDetails, Lease } from '../platform/index.js';
+import type { Run } from '../runs/index.js';
+import type { WriteOutcome } from './outcome.js';
 
 /** Something that must happen at most once. */
 export interface Effect {
@@ -16,24 +18,56 @@ export interface Effect {
     host: string;
     target: string;
     fingerprint: string;
+    /** @internal The fingerprint under which version 0.1 would have blocked this write. */
+    formerFingerprint?: () => string;
     /** What to do about an earlier one of unknown outcome, where reading the host is not the answer. */
     guidance?: string;
   };
 }
 
-/** The right to perform one effect. Only its holder can renew, record or release the receipt. */
-export interface Reservation {
+/**
+ * - `sending`: its holder may be sending the write, and renews a lease.
+ * - `lost`: the lease lapsed with no result. The write may still be under way, so no read says anything about it.
+ * - `to_inspect`: the task cannot be sure of the write, and must read the host before it sends the same one again.
+ * - `settled`: it blocks nothing.
+ * - `copied`: nothing was sent under it. It holds the result of an earlier write that never reached its caller.
+ */
+export type ReceiptState = 'sending' | 'lost' | 'to_inspect' | 'settled' | 'copied';
+
+/** The step of a call whose one write is the whole call. */
+export const WHOLE_CALL = 0;
+
+export interface ReceiptKey {
   runId: string;
   callId: string;
-  sender: string;
+  step: number;
 }
 
-export type Outcome = 'completed' | 'rejected' | 'unknown';
+export interface NewReceipt {
+  run: Run;
+  tool: string;
+  callId: string;
+  step: number;
+  argumentsDigest: string;
+  /** Of what the tool asked for in this step, so that a repeat of the call can be told from a different write. */
+  stepDigest?: string;
+  /** The caller's own name for a call that has no call id of its choosing. */
+  callerRequestId?: string;
+  effect: Effect;
+}
+
+/** The right to perform one effect. Only its holder can renew, record or release the receipt. */
+export interface HeldReceipt extends ReceiptKey {
+  sender: string;
+  lease: Lease;
+}
 
 export interface Receipt {
+  step: number;
   apiOperationId: string;
   argumentsDigest: string;
-  outcome: Outcome | 'pending';
+  stepDigest: string | null;
+  outcome: WriteOutcome | 'pending';
   /** Absent while pending, and when the sender never came back. */
   sealedResult: Buffer | null;
 }
@@ -41,32 +75,12 @@ export interface Receipt {
 /** SQL for the outcome of the row `receipt`. A pending one is unknown from the moment its lease lapses. */
 export const OUTCOME_SQL = `coalesce(receipt.outcome, CASE WHEN receipt.unknown_at > now() THEN 'pending' ELSE 'unknown' END)`;
 
-export const INSPECT_FIRST =
-  "The write may or may not have happened. Inspect the host's state with a read before any further write, and do not simply send it again.";
+/** SQL for the fields of a {@link Receipt}, from the row `receipt`. */
+export const RECEIPT_SQL = `receipt.step, receipt.api_operation_id AS "apiOperationId", receipt.arguments_digest AS "argumentsDigest",
+  receipt.step_digest AS "stepDigest", ${OUTCOME_SQL} AS outcome, receipt.sealed_result AS "sealedResult"`;
 
-/** The result of an effect whose real one was lost. */
-export function unknownResult(apiOperationId: string): JsonObject {
-  return {
-    ok: false,
-    status: null,
-    apiOperationId,
-    outcome: 'unknown',
-    error: 'api_outcome_unknown',
-    guidance: INSPECT_FIRST,
-  };
-}
+/** SQL for the states in which a receipt keeps its task from sending the same write. */
+export const IS_OPEN = `state IN ('sending', 'lost', 'to_inspect')`;
 
-export function callInProgress(): Problem {
-  return Problem.of(
-    'call_in_progress',
-    'The first call with this id has not been answered yet. Wait a moment, then repeat it unchanged to get its result.',
-    { retryAfterSeconds: 1 },
-  );
-}
-
-export function callIdConflict(): Problem {
-  return Problem.of(
-    'call_id_conflict',
-    'This call id was already used with other arguments. Send a new call under a new id, or repeat the first one unchanged.',
-  );
-}
+/** SQL for a result that still waits for its caller. */
+export const IS_UNDELIVERED = `undelivered_at > now() - interval '1 hour'`;

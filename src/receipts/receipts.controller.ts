@@ -2,7 +2,7 @@ import { Controller, Get, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { AdminRoute, IdParam, type JsonObject, type Page, QueryDto } from '../platform/index.js';
 import { Claims, type RunClaims, RunnerRoute } from '../runs/index.js';
-import { type CallStatus, ReceiptLookup } from './receipt-lookup.js';
+import { type CallStatus, CallStatuses } from './call-statuses.js';
 import { UnknownWrites, UnknownWritesQuery } from './unknown-writes.js';
 
 const CALL = { callId: 'call_api-1', tool: 'call_api', apiOperationId: 'POST /projects' };
@@ -20,7 +20,7 @@ const UNKNOWN_WRITE = {
 @Controller()
 export class ReceiptsController {
   constructor(
-    private readonly lookup: ReceiptLookup,
+    private readonly statuses: CallStatuses,
     private readonly unknownWrites: UnknownWrites,
   ) {}
 
@@ -30,7 +30,7 @@ export class ReceiptsController {
     returns: { ...CALL, outcome: 'completed', status: 201 },
   })
   status(@Claims() claims: RunClaims, @IdParam('callId', 'call_api-1') callId: string): Promise<CallStatus> {
-    return this.lookup.statusOf(claims, callId);
+    return this.statuses.of(claims, callId);
   }
 
   @Get('admin/v1/unknown-writes')

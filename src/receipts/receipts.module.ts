@@ -2,7 +2,11 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { DATA_SOURCE } from '../../config/index.js';
 import { RunsModule } from '../runs/index.js';
-import { Leases } from './leases.js';
+import { CallResults } from './call-results.js';
+import { CallStatuses } from './call-statuses.js';
+import { Inspections } from './inspections.js';
+import { LostReceipts } from './lost-receipts.js';
+import { Obstacles } from './obstacles.js';
 import { ReceiptLookup } from './receipt-lookup.js';
 import { ReceiptRecord } from './receipt-record.entity.js';
 import { ReceiptSealer } from './receipt-sealer.js';
@@ -10,14 +14,15 @@ import { ReceiptStore } from './receipt-store.js';
 import { ReceiptsController } from './receipts.controller.js';
 import { Receipts } from './receipts.service.js';
 import { RunReceipts } from './run-receipts.js';
+import { UndeliveredCalls } from './undelivered-calls.js';
 import { UnknownWrites } from './unknown-writes.js';
 
-const shared = [ReceiptLookup, Receipts, UnknownWrites];
+const shared = [CallResults, Inspections, ReceiptLookup, Receipts, ReceiptSealer, UndeliveredCalls];
 
 @Module({
   imports: [RunsModule, TypeOrmModule.forFeature([ReceiptRecord], DATA_SOURCE)],
   controllers: [ReceiptsController],
-  providers: [...shared, Leases, ReceiptSealer, ReceiptStore, RunReceipts],
+  providers: [...shared, CallStatuses, LostReceipts, Obstacles, ReceiptStore, RunReceipts, UnknownWrites],
   exports: shared,
 })
 export class ReceiptsModule {}

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Database, type JsonObject, type Queryable } from '../platform/index.js';
 import { type RunAttachment, Runs } from '../runs/index.js';
-import { OUTCOME_SQL } from './receipt.js';
+import { IS_OPEN, IS_UNDELIVERED, OUTCOME_SQL } from './receipt.js';
 
 const MAX_LISTED = 1000;
 
@@ -18,18 +18,22 @@ export class RunReceipts implements RunAttachment, OnModuleInit {
   }
 
   async describe(runId: string): Promise<JsonObject> {
-    const latest = await this.database.query(
-      `SELECT call_id AS "callId", tool, host, api_operation_id AS "apiOperationId", ${OUTCOME_SQL} AS outcome, status,
+    const latest = await this.database.query<{ step: number }>(
+      `SELECT call_id AS "callId", step, tool, host, api_operation_id AS "apiOperationId", ${OUTCOME_SQL} AS outcome, status,
          created_at AS "createdAt"
-       FROM runner_receipts receipt WHERE run_id = $1 ORDER BY seq DESC LIMIT ${MAX_LISTED}`,
+       FROM runner_receipts receipt WHERE run_id = $1 AND state <> 'copied' ORDER BY seq DESC LIMIT ${MAX_LISTED}`,
       [runId],
     );
-    return { receipts: latest.reverse() };
+    return { receipts: latest.reverse().map((receipt) => ({ ...receipt, step: receipt.step || undefined })) };
   }
 
-  /** A write that is still open stays, since it guards the task's other runs against a blind retry. */
+  /** A write that is still open or undelivered stays, since it guards the task's other runs against a blind retry. */
   async erase(runId: string, transaction: Queryable): Promise<void> {
-    await transaction.query('DELETE FROM runner_receipts WHERE run_id = $1 AND NOT blocks_twins', [runId]);
+    await transaction.query('DELETE FROM runner_call_results WHERE run_id = $1', [runId]);
+    await transaction.query(
+      `DELETE FROM runner_receipts WHERE run_id = $1 AND (${IS_OPEN} OR ${IS_UNDELIVERED}) IS NOT TRUE`,
+      [runId],
+    );
     await transaction.query('UPDATE runner_receipts SET sealed_result = NULL WHERE run_id = $1', [runId]);
   }
 }

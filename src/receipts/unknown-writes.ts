@@ -11,9 +11,9 @@ import {
   PageQuery,
   Problem,
 } from '../platform/index.js';
-import type { Run } from '../runs/index.js';
 import { ReceiptRecord } from './receipt-record.entity.js';
 import { ReceiptSealer } from './receipt-sealer.js';
+import { RESOLVE } from './transitions.js';
 
 export class UnknownWritesQuery extends PageQuery {
   @IdField({ optional: true }) companyId?: string;
@@ -25,7 +25,7 @@ export class UnknownWritesQuery extends PageQuery {
   resolved?: boolean;
 }
 
-/** Writes that may or may not have happened, and the two ways in which one stops blocking its repetition. */
+/** Writes that may or may not have happened, as an admin lists and resolves them. */
 @Injectable()
 export class UnknownWrites {
   constructor(
@@ -52,35 +52,22 @@ export class UnknownWrites {
     });
   }
 
-  /** The agent has read the host, so it knows what became of the writes that were unknown when the read began. */
-  async inspected({ companyId, taskId }: Run, host: string, since: string): Promise<void> {
-    await this.database.query(
-      `UPDATE runner_receipts SET blocks_twins = false
-       WHERE blocks_twins AND (company_id, task_id, host) = ($1, $2, $3) AND unknown_at <= $4`,
-      [companyId, taskId, host, since],
-    );
-  }
-
-  /** An admin has looked. The outcome stays as it is, and the call id stays used. */
+  /** An admin has looked. Saying so again changes nothing. */
   resolve(runId: string, callId: string): Promise<JsonObject> {
     return this.database.transaction(async (transaction) => {
-      const changed = await transaction.query(
-        `UPDATE runner_receipts SET blocks_twins = false, resolved_at = coalesce(resolved_at, now())
-         WHERE (run_id, call_id) = ($1, $2) AND unknown_at <= now() RETURNING call_id`,
-        [runId, callId],
-      );
-      if (changed.length === 0) {
+      const changed = await transaction.query(RESOLVE, [runId, callId]);
+      const receipt = await transaction.manager.findOneBy(ReceiptRecord, {
+        runId,
+        callId,
+        resolvedAt: Not(IsNull()),
+      });
+      if (!receipt) {
         const detail =
           'This run has no such write of unknown outcome. GET /admin/v1/unknown-writes lists them.';
         throw Problem.of('unknown_write_not_found', detail);
       }
-      const receipt = await transaction.manager.findOneByOrFail(ReceiptRecord, { runId, callId });
-      await this.audit.record(
-        'admin.write_resolved',
-        receipt,
-        { callId, apiOperationId: receipt.apiOperationId },
-        transaction,
-      );
+      const details = { callId, apiOperationId: receipt.apiOperationId };
+      if (changed.length > 0) await this.audit.record('admin.write_resolved', receipt, details, transaction);
       return this.view(receipt);
     });
   }

@@ -3,6 +3,7 @@ export { Agents } from './agents.js';
 export { Authority, type AuthorityRow, authoritySql } from './authority.js';
 export { Binding } from './binding.dto.js';
 export { HostStandings, type StandingAge } from './host-standings.js';
+export { RateLimit } from './rate-limit.js';
 export { RateLimitGuard } from './rate-limit.guard.js';
 export { Claims, claimsOf, RunTokenGuard } from './run-token.guard.js';
 export { RunTokens } from './run-tokens.js';

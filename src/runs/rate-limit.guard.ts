@@ -3,7 +3,8 @@ import { Reflector } from '@nestjs/core';
 import { ThrottlerGuard, type ThrottlerLimitDetail } from '@nestjs/throttler';
 import type { FastifyRequest } from 'fastify';
 import { KIB, SETTINGS, type Settings } from '../../config/index.js';
-import { meterBody, Problem, requestOf } from '../platform/index.js';
+import { meterBody, requestOf } from '../platform/index.js';
+import { RATE_WINDOW_MS, rateLimited } from './rate-limit.js';
 import { RequestCounter } from './request-counter.js';
 import { claimsOf } from './run-token.guard.js';
 
@@ -18,7 +19,7 @@ export class RateLimitGuard extends ThrottlerGuard {
     @Inject(RequestCounter) private readonly counter: RequestCounter,
     reflector: Reflector,
   ) {
-    const throttlers = [{ ttl: 60_000, limit: settings.limits.requestsPerMinute }];
+    const throttlers = [{ ttl: RATE_WINDOW_MS, limit: settings.limits.requestsPerMinute }];
     super({ throttlers, setHeaders: false }, counter, reflector);
   }
 
@@ -41,11 +42,6 @@ export class RateLimitGuard extends ThrottlerGuard {
     _context: ExecutionContext,
     detail: ThrottlerLimitDetail,
   ): never {
-    throw Problem.of(
-      'rate_limited',
-      `This run may send ${detail.limit} requests a minute, and each 64 KiB of a body counts as one more. ` +
-        `Wait ${detail.timeToExpire} s, then repeat the call with the same call id.`,
-      { retryAfterSeconds: detail.timeToExpire },
-    );
+    throw rateLimited(detail.limit, detail.timeToExpire);
   }
 }

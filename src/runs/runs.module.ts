@@ -9,6 +9,7 @@ import { Authority } from './authority.js';
 import { CompaniesController } from './companies.controller.js';
 import { AgentRecord, CompanyRecord, TaskRecord } from './company.entities.js';
 import { HostStandings } from './host-standings.js';
+import { RateLimit } from './rate-limit.js';
 import { RequestCounter } from './request-counter.js';
 import { RunRecord } from './run-record.entity.js';
 import { RunSecrets } from './run-secrets.js';
@@ -18,7 +19,17 @@ import { RunsController } from './runs.controller.js';
 import { Runs } from './runs.service.js';
 import { Tasks } from './tasks.js';
 
-const shared = [Admission, Agents, Authority, HostStandings, RequestCounter, Runs, RunTokenGuard, RunTokens];
+const shared = [
+  Admission,
+  Agents,
+  Authority,
+  HostStandings,
+  RateLimit,
+  RequestCounter,
+  Runs,
+  RunTokenGuard,
+  RunTokens,
+];
 
 @Module({
   imports: [

@@ -1,44 +1,99 @@
-import type { CallState, Effect } from '../receipts/index.js';
+import { currentTurn, type Lease, Problem } from '../platform/index.js';
+import { type CallState, type Effect, outcomeOf } from '../receipts/index.js';
 import type { Run } from '../runs/index.js';
-import type { CallRequest } from './call-request.js';
-import type { GuardedCall, Safeguards } from './safeguards.js';
+import type { CallRequest, KeylessCall } from './call-request.js';
+import type { CallServices } from './call-services.js';
+import type { EndedStep, SteppingCall } from './step.js';
+import { Steps } from './steps.js';
 import type { ToolCall } from './tool-call.js';
 import type { Tool, ToolResult } from './tool.js';
 
 /** The {@link ToolCall} that a tool is given. */
-export class AcceptedCall implements ToolCall, GuardedCall {
+export class AcceptedCall implements ToolCall, SteppingCall {
   run: Run;
-  isAudited = false;
+  steps: Steps;
   readonly callId?: string;
+  readonly keyless?: KeylessCall;
   readonly arguments: unknown;
   readonly signal: AbortSignal;
+  private digest?: string;
+  private requestCount = 0;
+  private readonly inspectedHosts = new Set<string>();
+  private readonly readHosts = new WeakMap<ToolResult, string>();
 
   constructor(
     readonly tool: Tool,
     private readonly request: CallRequest,
     private readonly state: CallState,
-    private readonly safeguards: Safeguards,
+    private readonly services: CallServices,
   ) {
     this.run = state.run;
     this.callId = request.callId;
+    this.keyless = request.keyless;
     this.arguments = request.arguments;
     this.signal = request.hangUp.signal;
+    this.steps = new Steps(this, services, []);
+  }
+
+  get argumentsDigest(): string {
+    return (this.digest ??= this.services.sealer.argumentsDigest(
+      this.run.runId,
+      this.tool.name,
+      this.arguments,
+    ));
+  }
+
+  /** For a repeat of an unfinished call, before the tool runs again. */
+  goOnFrom(earlier: readonly EndedStep[]): void {
+    this.steps = new Steps(this, this.services, earlier);
+  }
+
+  /** The hosts whose state the model learns from `result`. */
+  hostsShownBy(result: ToolResult): string[] {
+    const read = this.readHosts.get(result);
+    return [...(read === undefined ? this.inspectedHosts : this.inspectedHosts.add(read))];
   }
 
   reportProgress(done: number, total?: number): void {
     this.request.onProgress?.(done, total);
   }
 
-  recheck({ recent = false } = {}): Promise<Run> {
-    return this.safeguards.recheck(this, recent ? 'recent' : 'fresh');
+  async recheck({ recent = false } = {}): Promise<Run> {
+    return (this.run = await this.services.authority.require(
+      this.tool,
+      this.run,
+      recent ? 'recent' : 'fresh',
+    ));
+  }
+
+  async recheckIfWaited(): Promise<void> {
+    if (currentTurn() !== this.state.readIn) await this.recheck({ recent: true });
+  }
+
+  async countRequest(): Promise<void> {
+    if (++this.requestCount > 1) await this.services.rateLimit.count(this.run.runId);
   }
 
   async inspected(host: string): Promise<void> {
-    const { inspectingSince } = this.state;
-    if (inspectingSince) await this.safeguards.inspected(this.run, host, inspectingSince);
+    this.inspectedHosts.add(host);
   }
 
-  once(effect: Effect, perform: () => Promise<ToolResult>): Promise<ToolResult> {
-    return this.safeguards.once(this, effect, perform);
+  inspectedIfShown(result: ToolResult, host: string): void {
+    this.readHosts.set(result, host);
+  }
+
+  async once(effect: Effect, perform: (lease: Lease) => Promise<ToolResult>): Promise<ToolResult> {
+    const step = this.steps.next([effect.apiOperationId, effect.write?.fingerprint, effect.auditDetails]);
+    const reserved = step.replay ?? (await this.steps.reserve(step, effect));
+    if ('result' in reserved) return reserved.result;
+    try {
+      const result = await perform(reserved.receipt.lease);
+      return this.steps.record(reserved, outcomeOf(result), result);
+    } catch (error) {
+      const isUnsent = error instanceof Problem && error.extensions.outcome === 'not_sent';
+      if (!isUnsent) return this.steps.recordFailure(reserved, error);
+      await this.steps.release(reserved, error);
+      throw error;
+    }
   }
 }

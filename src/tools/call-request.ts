@@ -2,11 +2,20 @@ import type { Problem } from '../platform/index.js';
 import type { Run, RunClaims } from '../runs/index.js';
 import type { Tool, ToolResult } from './tool.js';
 
+/** A call whose caller chose no call id, and so cannot ask for its result again. */
+export interface KeylessCall {
+  /** The caller's own name for the request, by which it may cancel it. */
+  readonly requestId: string;
+  /** Set once the caller has gone, or the call has been left unfinished. Its writes then wait for a repeat. */
+  isUndelivered: boolean;
+}
+
 /** A call of a tool, by whichever way it came in. */
 export interface CallRequest {
   claims: RunClaims;
   toolName: string;
   callId?: string;
+  keyless?: KeylessCall;
   /** As received: neither checked nor repaired. */
   arguments: unknown;
   /** Abort it when the caller has gone. */

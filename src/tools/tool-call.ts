@@ -1,8 +1,10 @@
+import type { Lease } from '../platform/index.js';
 import type { Effect } from '../receipts/index.js';
 import type { Run } from '../runs/index.js';
-import type { ToolResult } from './tool.js';
+import type { Steps } from './steps.js';
+import type { Tool, ToolResult } from './tool.js';
 
-/** One accepted call: who makes it, and the safeguards that a tool runs its effects through. */
+/** One accepted call: who makes it, and the checks that a tool runs its effects through. */
 export interface ToolCall {
   /** As it stood at the latest check. */
   readonly run: Run;
@@ -19,13 +21,30 @@ export interface ToolCall {
    */
   recheck(options?: { recent?: boolean }): Promise<Run>;
 
-  /** A read of this host has succeeded, so the task may repeat its writes there whose outcome was unknown. */
+  /**
+   * Says that the tool's result shows the model a successful read of this host. Once that result has gone out,
+   * the task may repeat those of its writes there that it had been unsure of when this call began.
+   */
   inspected(host: string): Promise<void>;
 
   /**
-   * Re-checks the run, commits a receipt, runs `perform` and records its result, which later calls
-   * with this id replay. A result whose `outcome` is `not_sent` frees the id, and so does a thrown
+   * Makes one step of the call: re-checks the run, commits a receipt, runs `perform` and records its result, which a
+   * repeat of the call is given instead. A result whose `outcome` is `not_sent` frees the step, and so does a thrown
    * `Problem` with that outcome. Anything else that is thrown is recorded as `unknown`.
+   * A `perform` that waits before it acts should then act only if `lease.isSafeToAct`.
    */
-  once(effect: Effect, perform: () => Promise<ToolResult>): Promise<ToolResult>;
+  once(effect: Effect, perform: (lease: Lease) => Promise<ToolResult>): Promise<ToolResult>;
+
+  /** @internal */
+  readonly tool: Tool;
+  /** @internal As received. */
+  readonly arguments: unknown;
+  /** @internal */
+  readonly steps: Steps;
+  /** @internal Like `recheck`, but free if the call has not waited for anything since the run was read. */
+  recheckIfWaited(): Promise<void>;
+  /** @internal Counts a request to a host against the run's rate limit. The first was paid for by the call itself. */
+  countRequest(): Promise<void>;
+  /** @internal Like `inspected`, but only if this very result is the one that the tool returns. */
+  inspectedIfShown(result: ToolResult, host: string): void;
 }

@@ -10,16 +10,17 @@ import {
   toProblem,
 } from '../platform/index.js';
 import { Policy } from '../policy/index.js';
-import { callIdConflict, callInProgress, type Receipt, ReceiptLookup, Receipts } from '../receipts/index.js';
+import { type CallState, Inspections, outcomeOf, ReceiptLookup } from '../receipts/index.js';
 import type { RunClaims } from '../runs/index.js';
 import { AcceptedCall } from './accepted-call.js';
+import { CallEndings } from './call-endings.js';
 import type { CallListener, CallReply, CallRequest, FinishedCall } from './call-request.js';
+import { CallServices } from './call-services.js';
 import { RefusalAudit } from './refusal-audit.js';
-import { Safeguards } from './safeguards.js';
+import { RepeatedCalls } from './repeated-calls.js';
 import { ToolRegistry } from './tool-registry.js';
 import type { ToolResult } from './tool.js';
 
-const OUTCOMES = new Set<unknown>(['completed', 'rejected', 'read_failed', 'unknown', 'not_sent']);
 const READ_GRACE_MS = 5000;
 
 /** The one path that every tool call takes, over REST and MCP alike. */
@@ -29,13 +30,15 @@ export class ToolRunner {
   private readonly listeners: CallListener[] = [];
 
   constructor(
+    private readonly endings: CallEndings,
+    private readonly inspections: Inspections,
     private readonly lookup: ReceiptLookup,
     private readonly metrics: Metrics,
     private readonly policy: Policy,
-    private readonly receipts: Receipts,
     private readonly refusalAudit: RefusalAudit,
     private readonly registry: ToolRegistry,
-    private readonly safeguards: Safeguards,
+    private readonly repeats: RepeatedCalls,
+    private readonly services: CallServices,
     private readonly shutdown: Shutdown,
   ) {}
 
@@ -76,16 +79,12 @@ export class ToolRunner {
       const state = await this.lookup.begin(claims, callId);
       const tool = this.registry.find(toolName);
       if (!tool) throw await this.registry.unknown(toolName, state.run);
-      call = new AcceptedCall(tool, request, state, this.safeguards);
+      call = new AcceptedCall(tool, request, state, this.services);
       this.policy.assertAllows(toolName, call.run);
 
-      const result = await (state.receipt ? this.replay(call, state.receipt) : this.run(call));
-      const reply = {
-        operationId: toolName,
-        callId: callId ?? null,
-        replayed: Boolean(state.receipt),
-        result,
-      };
+      const { replayed, result } = await this.answer(call, state);
+      await this.noteInspections(call, state, result);
+      const reply = { operationId: toolName, callId: callId ?? null, replayed, result };
       await this.finish({ request, tool, run: call.run, reply }, startedAt);
       return reply;
     } catch (error) {
@@ -103,23 +102,43 @@ export class ToolRunner {
     if (problem.status === 401) return problem;
     const refusal = await this.explain(problem, request.claims, request.callId);
     const tool = this.registry.find(request.toolName);
-    if (tool && !call?.isAudited) await this.refusalAudit.record(tool, request, refusal);
+    if (tool && !call?.steps.hasReserved) await this.refusalAudit.record(tool, request, refusal);
     await this.finish({ request, tool, run: call?.run, refusal }, startedAt);
     return refusal;
   }
 
+  private async answer(
+    call: AcceptedCall,
+    { receipt }: CallState,
+  ): Promise<Pick<CallReply, 'replayed' | 'result'>> {
+    const { tool } = call;
+    const repeat = receipt && (await this.repeats.judge(call, receipt));
+    if (repeat && 'recorded' in repeat) {
+      const { recorded } = repeat;
+      return {
+        replayed: true,
+        result: tool.replay ? await tool.replay(recorded, argumentsOf(call), call) : recorded,
+      };
+    }
+    if (repeat) call.goOnFrom(repeat.made);
+    const result = await (tool.writesOnce ? this.run(call) : this.endings.follow(call, () => this.run(call)));
+    return { replayed: call.steps.hasReplayed && !call.steps.hasReserved, result };
+  }
+
   private async run(call: AcceptedCall): Promise<ToolResult> {
-    if (call.tool.isOffered) await this.safeguards.assertOffered(call);
+    if (call.tool.isOffered) await this.services.authority.assertOffered(call.tool, call.run);
     return call.tool.run(argumentsOf(call), call);
   }
 
-  private async replay(call: AcceptedCall, receipt: Receipt): Promise<ToolResult> {
-    const { run, tool } = call;
-    if (receipt.argumentsDigest !== this.receipts.digestOf(run.runId, tool.name, call.arguments))
-      throw callIdConflict();
-    if (receipt.outcome === 'pending') throw callInProgress();
-    const recorded = this.lookup.resultOf(run, call.callId!, receipt);
-    return tool.replay ? tool.replay(recorded, argumentsOf(call), call) : recorded;
+  /** Only a result that reaches the model lifts a block, so this waits until the tool has ended. */
+  private async noteInspections(
+    call: AcceptedCall,
+    { inspectingSince }: CallState,
+    result: ToolResult,
+  ): Promise<void> {
+    if (!inspectingSince || call.signal.aborted || call.keyless?.isUndelivered) return;
+    for (const host of call.hostsShownBy(result))
+      await this.inspections.inspected(call.run, host, inspectingSince);
   }
 
   private async finish(finished: FinishedCall, startedAt: number): Promise<void> {
@@ -152,5 +171,5 @@ function argumentsOf(call: AcceptedCall): object {
 function outcomeLabel({ reply }: FinishedCall): string {
   if (!reply) return 'refused';
   if (reply.replayed) return 'replayed';
-  return OUTCOMES.has(reply.result.outcome) ? (reply.result.outcome as string) : 'completed';
+  return outcomeOf(reply.result);
 }

@@ -35,6 +35,8 @@ export interface Tool<Arguments extends object = object> {
   readonly covers?: readonly CoveredOperation[];
   /** Arguments that are accepted but left out of the schema. */
   readonly unadvertised?: readonly string[];
+  /** It makes at most one write, and returns that write's result as it is. The call then needs one commit less. */
+  readonly writesOnce?: boolean;
 
   /** What a model should know of this run before it calls. It ends the description, and MCP's `instructions` have it. */
   introduce?(run: Run): string;
@@ -46,6 +48,11 @@ export interface Tool<Arguments extends object = object> {
   auditOfRefusal?(given: JsonObject): RefusalRecord;
   /** Throws a `Problem` to refuse; whatever happens once something may have been sent is a result. */
   run(args: Arguments, call: ToolCall): Promise<ToolResult>;
+  /**
+   * @internal For a tool that reports its steps itself. A result that is final is kept and replayed; after any other,
+   * and after a crash, a repeat of the call runs the tool again.
+   */
+  isFinal?(result: ToolResult): boolean;
   /** Answers a repeated call whose receipt holds `recorded`, for a tool that does more than hand that back. */
   replay?(recorded: ToolResult, args: Arguments, call: ToolCall): Promise<ToolResult>;
 }

@@ -68,7 +68,9 @@ test('a failure or a crash at any step of an install leaves no partial file and 
     'unknown, absent',
     'unknown, present',
   ]);
-  expect(steps.join('\n')).toMatch(/StoredBytes.open.*WITH counted.*stage.*Assets.find.*publish.*WITH one0/s);
+  expect(steps.join('\n')).toMatch(
+    /StoredBytes.open.*WITH counted.*stage.*Assets.find.*publish.*WITH result0/s,
+  );
   // A failure after opening the store drops a stream that its caller never got.
   for (const { value } of opened.mock.results) (await value).destroy();
 }, 180_000);

@@ -94,9 +94,9 @@ async function addHistory({ sql }: HatchwayProcess) {
     INSERT INTO runner_audit (action, company_id, run_id, agent_id, details)
       SELECT 'runner.api_called', company_id, id, agent_id, ${details} ${rows};
     INSERT INTO runner_receipts (run_id, call_id, sender, company_id, agent_id, task_id, tool, api_operation_id,
-        audit_action, audit_details, arguments_digest, blocks_twins, outcome, status)
+        audit_action, audit_details, arguments_digest, outcome, status)
       SELECT id, 'old-' || n, gen_random_uuid(), company_id, agent_id, task_id, 'call_api', 'POST /items',
-        'runner.api_called', '{}', md5(n::text), false, 'completed', 200 ${rows}`);
+        'runner.api_called', '{}', md5(n::text), 'completed', 200 ${rows}`);
   await sql('VACUUM ANALYZE');
   await sql('CHECKPOINT');
 }

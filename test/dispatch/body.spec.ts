@@ -1,3 +1,4 @@
+import { fingerprint } from '../../src/dispatch/request/index.js';
 import { bodyFieldNames } from '../../src/dispatch/request/index.js';
 import { parseJson } from '../../src/platform/index.js';
 import { file, invalid, partsOf, planner, refusal } from './planning.js';
@@ -216,7 +217,10 @@ it.each([JSON_TYPE, FORM, MULTIPART])(
     const plan = await planner('POST /a');
     const [a, b] = [file('a'), file('b')];
     const isMultipart = contentType === MULTIPART;
-    const of = (body, files) => plan({ body, contentType, files: isMultipart ? files : [] }).fingerprint;
+    const of = (body, files) => {
+      const request = plan({ body, contentType, files: isMultipart ? files : [] });
+      return fingerprint('POST', request.url, request);
+    };
     const original = of({ x: 1, y: { p: 1, q: 2 } }, [a, b]);
     expect(of('{"y": {"q": 2, "p": 1}, "x": 1}', [b, { ...a, field: 'file' }])).toBe(original);
     expect(of({ x: 1, y: { p: 1, q: 3 } }, [a, b])).not.toBe(original);

@@ -1,18 +1,14 @@
 import { HttpClient, TransportError } from '../../src/hosts/index.js';
 import { Database } from '../../src/platform/index.js';
-import { Leases } from '../../src/receipts/leases.js';
 import { Faults } from '../support/faults.js';
 import { create, refusal, useService } from '../support/service.js';
+import { recover } from './recovery.js';
 
 // The test keeps the leases itself, so that no timer adds steps of its own.
 const service = useService(() => ({ limits: { leaseMs: 3600_000 } }));
 
 test('a write that fails at any step is sent at most once, and no answer about it is untrue', async () => {
   const { hatchway, host } = service;
-  const leases = hatchway.app.get(Leases) as unknown as {
-    unsettled: Map<unknown, unknown>;
-    beat(): Promise<void>;
-  };
   const faults = new Faults()
     .watchDatabase(hatchway.app.get(Database))
     .watch(hatchway.app.get(HttpClient), ['send'], () => new TransportError('Injected.', true));
@@ -28,12 +24,7 @@ test('a write that fails at any step is sent at most once, and no answer about i
     else if (first.body.result.outcome !== 'unknown')
       expect([sentAtFirst, first.body.result.ok]).toEqual([1, true]);
 
-    // A crash loses what the process still meant to record, and lets its lease lapse.
-    if (trial.isCrash) {
-      leases.unsettled.clear();
-      await hatchway.sql('UPDATE runner_receipts SET unknown_at = now() WHERE outcome IS NULL');
-    }
-    await leases.beat();
+    await recover(hatchway, trial);
 
     const { result, replayed } = (await runner.call('call_api', create(), 'id')).body;
     outcomes.add(result.outcome);
@@ -59,7 +50,7 @@ test('a write that fails at any step is sent at most once, and no answer about i
     expect.stringMatching(/^SELECT asked.place/),
     expect.stringMatching(/^WITH counted/),
     'HttpClient.send',
-    expect.stringMatching(/^WITH one0/),
+    expect.stringMatching(/^WITH result0/),
   ]);
   expect(outcomes).toEqual(new Set(['completed', 'unknown']));
 });

@@ -57,7 +57,8 @@ describe('the same call id', () => {
       await runner.result('call_api', LIST);
     }
     const keys = service.host.requests.map(({ headers }) => headers['idempotency-key']);
-    expect(keys).toEqual([expect.any(String), undefined, expect.any(String), undefined]);
+    const uuid = expect.stringMatching(/^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
+    expect(keys).toEqual([uuid, undefined, uuid, undefined]);
     expect(keys[0]).not.toBe(keys[2]);
   });
 

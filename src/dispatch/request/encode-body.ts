@@ -1,9 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { Limits } from '../../../config/index.js';
-import { canonicalJson } from '../../platform/index.js';
 import { bodyBudget } from './limits.js';
-import { covers, essence, isConcrete } from './media-type.js';
-import { DEFAULT_FILE_FIELD, joinParts, mediaTypeOf } from './multipart.js';
+import { covers, isConcrete } from './media-type.js';
+import { joinParts, mediaTypeOf } from './multipart.js';
 import type { BodyPlan, EncodedBody, UploadFile } from './request-plan.js';
 
 /** The bytes to send, once the files of a planned body have been read. */
@@ -14,8 +12,7 @@ export function encodeBody(
 ): EncodedBody | undefined {
   if (plan.kind === 'none') return undefined;
   if (plan.kind === 'text') {
-    const { text, contentType, value } = plan;
-    return { bytes: Buffer.from(text), contentType, fingerprint: hash([essence(contentType), value]) };
+    return { bytes: Buffer.from(plan.text), contentType: plan.contentType, plan, files };
   }
 
   // A file's own framing is free, so that a file of exactly the limit can be sent.
@@ -26,18 +23,14 @@ export function encodeBody(
     return {
       bytes: file.bytes,
       contentType: rawType(plan.mediaTypes, file),
-      fingerprint: hash([], file.bytes),
+      plan,
+      files,
     };
   }
 
   for (const field of plan.fields) budget.spend(Buffer.byteLength(field));
   const { bytes, boundary } = joinParts(plan.fields, files);
-  const fileHashes = files.map((file) => hash([file.field || DEFAULT_FILE_FIELD, file.name], file.bytes));
-  return {
-    bytes,
-    contentType: `${plan.contentType}; boundary=${boundary}`,
-    fingerprint: hash([plan.contentType, plan.value, fileHashes.sort()]),
-  };
+  return { bytes, contentType: `${plan.contentType}; boundary=${boundary}`, plan, files };
 }
 
 /** The declared type that is the file's own, else the file's if a range allows it, else the first declared. */
@@ -45,8 +38,4 @@ function rawType(declared: string[], file: UploadFile): string {
   const own = mediaTypeOf(file);
   const match = declared.find((mediaType) => covers(mediaType, own)) ?? declared.find(isConcrete);
   return match !== undefined && isConcrete(match) ? match : own;
-}
-
-function hash(description: unknown[], bytes: Buffer | string = ''): string {
-  return createHash('sha256').update(canonicalJson(description)).update(bytes).digest('hex');
 }

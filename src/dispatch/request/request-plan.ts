@@ -43,7 +43,7 @@ export interface RequestPlan {
   warnings: string[];
 }
 
-/** All of a body that can be known before files are read. `value` is what the fingerprint covers. */
+/** All of a body that can be known before files are read. `value` is the body as a value. */
 export type BodyPlan =
   | { kind: 'none' }
   | { kind: 'text'; contentType: string; text: string; value: unknown }
@@ -72,6 +72,7 @@ export interface UploadFile {
 export interface EncodedBody {
   bytes: Buffer;
   contentType: string;
-  /** Equal for the same body and files, whatever their order or the multipart boundary. */
-  fingerprint: string;
+  /** What the bytes were made from. */
+  plan: Exclude<BodyPlan, { kind: 'none' }>;
+  files: readonly UploadFile[];
 }

@@ -41,7 +41,11 @@ export class OpenAiImages {
     private readonly transport: OpenAiTransport,
   ) {}
 
-  async generate(key: string, { prompt, size, quality }: ImageRequest): Promise<Generation> {
+  async generate(
+    key: string,
+    { prompt, size, quality }: ImageRequest,
+    mayLeave: () => boolean,
+  ): Promise<Generation> {
     const { downloadMs } = this.settings.limits;
     try {
       const response = await this.transport.send({
@@ -54,6 +58,7 @@ export class OpenAiImages {
         // OpenAI is silent until the image is done, which can take minutes.
         stallMs: downloadMs,
         deadlineMs: downloadMs,
+        mayLeave,
       });
       return await (response.status === 200 ? this.readImage(response) : readRefusal(response));
     } catch (error) {

@@ -9,6 +9,11 @@ export const WRITE_ERRORS = {
     409,
     'The same write may already have happened, so the host must be read first.',
   ),
+  call_diverged: refusal(
+    409,
+    'A repeated call wanted a different write than it had made at that point before.',
+  ),
+  call_interrupted: refusal(503, 'The call made some of its writes, and goes on when it is repeated.'),
   receipt_limit: refusal(409, 'The run has made as many writes as it may.'),
   api_outcome_unknown: resultError('The result of a write was lost, so it may or may not have happened.'),
 };

@@ -1,0 +1,109 @@
+import type { BodyResult } from '../capture/index.js';
+import type { Operation } from '../catalog/index.js';
+import type { Pagination, TransportError } from '../hosts/index.js';
+import { INSPECT_FIRST } from '../receipts/index.js';
+
+type Completed = { ok: true; outcome: 'completed' };
+
+type Failed = {
+  ok: false;
+  outcome: 'rejected' | 'read_failed' | 'unknown' | 'not_sent';
+  error: string;
+  /** What the model should do about it. */
+  guidance: string;
+};
+
+type Answer = {
+  /** `null` if no response came. */
+  status: number | null;
+  apiOperationId: string;
+  contentType?: string | null;
+  headers?: Readonly<Record<string, string>>;
+  pagination?: Pagination;
+  warnings?: string[];
+  /** Those of a body that is not shown whole, such as `artifact` and `preview`. */
+  [field: string]: unknown;
+};
+
+/** What came of one request. Its outcome is decided in this file and nowhere else. */
+export type HostResult<Data = unknown> = Answer &
+  ((Completed & { data: Data }) | (Failed & { data?: unknown }));
+
+type Target = Pick<Operation, 'id' | 'isWrite'>;
+
+const COMPLETED: Completed = { ok: true, outcome: 'completed' };
+const READ_AGAIN = 'A read changes nothing, so it is safe to try again later.';
+
+const REJECTIONS: Record<number, string> = {
+  401: "The host did not accept this run's credential. Sending it again will not help; report it.",
+  403: 'The host does not allow this for this agent. Do not work around it; report it.',
+  404: 'The host found nothing there. Check the ids in pathParams, for instance with a list operation.',
+  429: 'The host is limiting requests. Wait as "headers" says, then send it under a new call id.',
+};
+const REJECTED = 'The host refused the request. Correct it as "data" says, and send it under a new call id.';
+
+/** What an answer means, by its status and by whether its body could be had. */
+export function judgeResponse(
+  { id, isWrite }: Target,
+  status: number,
+  { fields, failure }: BodyResult,
+): HostResult {
+  return resultOf(id, status, verdictOfStatus(status, failure, isWrite), fields);
+}
+
+/** What it means that no answer came. */
+export function judgeTransportFailure({ id, isWrite }: Target, error: TransportError): HostResult {
+  return resultOf(id, null, verdictOfSilence(error, isWrite), {});
+}
+
+/** A model reads the fields in this order, so the outcome comes before the data. */
+function resultOf(
+  apiOperationId: string,
+  status: number | null,
+  verdict: Completed | Failed,
+  fields: BodyResult['fields'],
+): HostResult {
+  const start = { ok: verdict.ok, status, apiOperationId, outcome: verdict.outcome };
+  return { ...start, contentType: null, data: null, ...fields, ...verdict };
+}
+
+function verdictOfStatus(
+  status: number,
+  failure: BodyResult['failure'],
+  isWrite: boolean,
+): Completed | Failed {
+  if (status >= 400 && status < 500 && status !== 408) {
+    return { ok: false, outcome: 'rejected', error: 'api_error', guidance: REJECTIONS[status] ?? REJECTED };
+  }
+  if (status >= 300 && status < 400) {
+    return failed(
+      isWrite,
+      'api_redirect_not_followed',
+      'The host answered with a redirect, which is never followed.',
+    );
+  }
+  if (status < 200 || status >= 400)
+    return failed(isWrite, 'api_error', isWrite ? 'The host failed.' : READ_AGAIN);
+  if (!failure) return COMPLETED;
+  const cause = isWrite
+    ? `The host answered ${status}, but its response could not be used.`
+    : (failure.guidance ?? READ_AGAIN);
+  return failed(isWrite, failure.error, cause);
+}
+
+function verdictOfSilence({ message, mayHaveBeenSent }: TransportError, isWrite: boolean): Failed {
+  const error = 'api_transport_failure';
+  if (mayHaveBeenSent) return failed(isWrite, error, isWrite ? message : `${message} ${READ_AGAIN}`);
+  return {
+    ok: false,
+    outcome: 'not_sent',
+    error,
+    guidance: `${message} Nothing was sent, so the call can be repeated.`,
+  };
+}
+
+function failed(isWrite: boolean, error: string, cause: string): Failed {
+  return isWrite
+    ? { ok: false, outcome: 'unknown', error, guidance: `${cause} ${INSPECT_FIRST}` }
+    : { ok: false, outcome: 'read_failed', error, guidance: cause };
+}

@@ -1,0 +1,32 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../../config/index.js';
+import { Catalog, type Operation } from '../../catalog/index.js';
+import { Hosts } from '../../hosts/index.js';
+import type { Run } from '../../runs/index.js';
+import type { CallApiArguments } from '../call-api.dto.js';
+import { rulesForCall } from '../call-rules.js';
+import type { HostRequest } from '../host-request.js';
+import { encodeBody, planRequest } from '../request/index.js';
+import { Uploads } from '../uploads.js';
+
+/** Arguments in, a request out. It reads the call's files, and changes nothing. */
+@Injectable()
+export class PrepareStage {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly catalog: Catalog,
+    private readonly hosts: Hosts,
+    private readonly uploads: Uploads,
+  ) {}
+
+  async prepare(run: Run, operation: Operation, args: CallApiArguments): Promise<HostRequest> {
+    const { limits } = this.settings;
+    const host = this.hosts.find(operation.host)!;
+    const plan = planRequest(operation, args, { host, companyId: run.companyId, limits });
+    const { pathValues } = plan;
+    const shadowed = this.catalog.shadowedBy(operation, pathValues);
+    const rules = rulesForCall({ operation, shadowed, pathValues }, args, run);
+    const files = args.files?.length ? await this.uploads.read(run, args.files) : [];
+    return { ...plan, ...rules, host, operation, args, body: encodeBody(plan.body, files, limits) };
+  }
+}

@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { type BodyUse, ResponseReader } from '../../capture/index.js';
+import {
+  Credentials,
+  type HostCredential,
+  type HostResponse,
+  type Pagination,
+  TransportError,
+} from '../../hosts/index.js';
+import { Problem } from '../../platform/index.js';
+import type { ToolCall } from '../../tools/index.js';
+import { assetIdOf } from '../asset-pages.js';
+import type { HostRequest } from '../host-request.js';
+import { type HostResult, judgeResponse, judgeTransportFailure } from '../host-result.js';
+import { maskedPagination, shownHeaders, standardPagination } from '../response-headers.js';
+
+/** What was sent, and what came back. */
+export interface Exchange {
+  request: HostRequest;
+  credential: HostCredential;
+  response: HostResponse | TransportError;
+}
+
+/** A response in, a result out, with the credential masked and a large body stored. */
+@Injectable()
+export class ReadStage {
+  constructor(
+    private readonly credentials: Credentials,
+    private readonly reader: ResponseReader,
+  ) {}
+
+  async read(call: ToolCall, { request, credential, response }: Exchange, use: BodyUse): Promise<HostResult> {
+    const { operation, warnings } = request;
+    let result: HostResult;
+    if (response instanceof TransportError) {
+      result = judgeTransportFailure(operation, response);
+    } else {
+      result = await this.readResponse(call, request, credential, response, use).catch((error: unknown) => {
+        response.cancel();
+        throw error instanceof Problem && !operation.isWrite ? error.with({ outcome: 'read_failed' }) : error;
+      });
+    }
+    if (warnings.length > 0) result.warnings = [...warnings, ...(result.warnings ?? [])];
+    return result;
+  }
+
+  private async readResponse(
+    call: ToolCall,
+    request: HostRequest,
+    credential: HostCredential,
+    response: HostResponse,
+    use: BodyUse,
+  ): Promise<HostResult> {
+    const { host, operation, args, sensitive } = request;
+    if (response.status === 401) this.credentials.wasRefused(host);
+    const mask = this.credentials.maskOf(credential);
+    const body = await this.reader.read(response, {
+      call,
+      mask,
+      host: host.name,
+      apiOperationId: operation.id,
+      isWrite: operation.isWrite,
+      sensitive,
+      use,
+      remoteAssetId: assetIdOf(operation, args),
+    });
+    const result = judgeResponse(operation, response.status, body);
+
+    const headers = shownHeaders(response.headers, mask);
+    if (headers) result.headers = headers;
+    const pagination = result.ok && paginationOf(request, credential, response);
+    if (pagination) result.pagination = maskedPagination(pagination, mask);
+    return result;
+  }
+}
+
+function paginationOf(
+  { host, operation, args }: HostRequest,
+  credential: HostCredential,
+  { headers }: HostResponse,
+): Pagination | undefined {
+  const fixedQuery = operation.path.includes('?')
+    ? new URLSearchParams(operation.path.split('?')[1]).keys()
+    : [];
+  const standard = standardPagination(headers, [...Object.keys(credential.query ?? {}), ...fixedQuery]);
+  const particular = host.adapter.pagination?.(headers, args.query ?? {});
+  return (standard ?? particular) && { ...standard, ...particular };
+}

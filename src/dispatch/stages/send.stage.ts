@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { type HostCredential, type HostResponse, HttpClient, TransportError } from '../../hosts/index.js';
+import { Sealer } from '../../platform/index.js';
+import { type HeldReceipt, WHOLE_CALL } from '../../receipts/index.js';
+import type { HostRequest } from '../host-request.js';
+
+/** A write is sent under its receipt, and goes on when its caller hangs up. A read is given up then. */
+export type Sending = { receipt: HeldReceipt; signal?: never } | { signal?: AbortSignal; receipt?: never };
+
+/** Adds the credential and sends the request, once. */
+@Injectable()
+export class SendStage {
+  constructor(
+    private readonly http: HttpClient,
+    private readonly sealer: Sealer,
+  ) {}
+
+  /** Gives the response once its headers are there, or the reason why none came. */
+  async send(
+    { host, operation, url, headers: planned, body }: HostRequest,
+    credential: HostCredential,
+    { receipt, signal }: Sending,
+  ): Promise<HostResponse | TransportError> {
+    const headers = { ...planned, ...credential.headers };
+    if (body) headers['content-type'] = body.contentType;
+    if (receipt && host.idempotencyHeader)
+      headers[host.idempotencyHeader.toLowerCase()] = this.idempotencyKey(receipt);
+    const query = credential.query && new URLSearchParams(credential.query).toString();
+    try {
+      return await this.http.send({
+        method: operation.method,
+        url: query ? `${url}${url.includes('?') ? '&' : '?'}${query}` : url,
+        headers,
+        body: body?.bytes,
+        via: host,
+        signal,
+        mayLeave: receipt && (() => receipt.lease.isSafeToAct),
+      });
+    } catch (error) {
+      if (error instanceof TransportError) return error;
+      throw error;
+    }
+  }
+
+  /** It has the form of a random UUID, since many hosts refuse a longer key, and some any other version. */
+  private idempotencyKey({ runId, callId, step }: HeldReceipt): string {
+    const hex = this.sealer.digest(callId, [
+      'idempotency',
+      runId,
+      ...(step === WHOLE_CALL ? [] : [String(step)]),
+    ]);
+    return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-a${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
+  }
+}
