@@ -38,7 +38,7 @@ export function bodyView(
   { method, requestBody, resolve }: Operation,
   schemas: SchemaView,
 ): JsonObject | null {
-  if (!requestBody || method === 'GET' || method === 'HEAD') return null;
+  if (!requestBody || method === 'HEAD') return null;
   const drawnAs = new Map<unknown, string>();
   const variants = requestBody.content.slice(0, MAX_MEDIA_TYPES).map(({ mediaType, schema }, at) => {
     if (!schema) return [mediaType, {}];

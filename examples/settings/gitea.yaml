@@ -1,0 +1,13 @@
+# export GITEA_TOKEN=...
+# Do not use an administrator's token: with one, `?sudo=NAME` acts as any user.
+hosts:
+  - name: gitea
+    openapi: https://gitea.example.com/swagger.v1.json
+    baseUrl: https://gitea.example.com/api/v1
+    auth: { type: bearer, tokenEnv: GITEA_TOKEN }
+    followRedirects: [self] # A renamed repository answers 301.
+    rules:
+      - { match: 'POST /markdown/**', read: true }
+      - { match: '* /users/*/tokens', sensitive: true }
+      - { match: '* /admin/**', deny: true }
+      - { match: 'DELETE /repos/*/*', deny: true }
