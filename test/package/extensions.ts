@@ -61,3 +61,19 @@ export async function exerciseExtensions(project: string, start: (env: object) =
     await Promise.all([webDav.close(), host.close()]);
   }
 }
+
+/** Uses that page's tool with two writes, and its check on requests. */
+export async function exerciseStepsAndChecks(project: string, start: (env: object) => Promise<string>) {
+  const host = await startHost(['POST /invoices', 'POST /invoices/{id}/send'], () => ({ id: 7 }));
+  cpSync(host.settings.openapi, join(project, 'billing.json'));
+  try {
+    const { admit } = adminOf(await start({ BILLING_URL: host.url, FROZEN_COMPANY: 'globex' }));
+    const runner = await admit();
+    const issue = (as = runner) => as.call('issue_invoice', { customer: 'initech' }, 'once');
+    expect([(await issue()).body.result.ok, (await issue()).body.replayed]).toEqual([true, true]);
+    expect((await issue(await admit({ companyId: 'globex' }))).body.code).toBe('books_closed');
+    expect(host.requests.map(({ url }) => url)).toEqual(['/invoices', '/invoices/7/send']);
+  } finally {
+    await host.close();
+  }
+}

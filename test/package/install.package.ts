@@ -12,7 +12,7 @@ import {
   temporaryFolder,
   type TestHost,
 } from '../support/index.js';
-import { exerciseExtensions, EXTENDED_MAIN } from './extensions.js';
+import { exerciseExtensions, exerciseStepsAndChecks, EXTENDED_MAIN } from './extensions.js';
 import { CHECKOUT, codeOf, commitWorkingTree, gitUrlOf, install, pack, run } from './installing.js';
 
 const INSTALL_MS = 15 * 60_000;
@@ -154,4 +154,7 @@ describe('a TypeScript project that has installed the package', () => {
 
   it('runs the tool, adapter, store and workspace type from the docs', () =>
     exerciseExtensions(project, async (env) => (await start(project, ['dist/extended.js'], env)).url));
+
+  it('runs the tool with two writes, and the check on requests, from the docs', () =>
+    exerciseStepsAndChecks(project, async (env) => (await start(project, ['dist/extended.js'], env)).url));
 });
