@@ -4,6 +4,7 @@ import { Images1798200003000 } from './1798200003000-images.js';
 import { History1798200004000 } from './1798200004000-history.js';
 import { Steps1798200005000 } from './1798200005000-steps.js';
 import { AdminLists1798200007000 } from './1798200007000-admin-lists.js';
+import { Scripts1798200009000 } from './1798200009000-scripts.js';
 
 /** In order. A released migration is never edited: a change to the schema is a new file here. */
 export const MIGRATIONS = [
@@ -13,4 +14,5 @@ export const MIGRATIONS = [
   History1798200004000,
   Steps1798200005000,
   AdminLists1798200007000,
+  Scripts1798200009000,
 ];

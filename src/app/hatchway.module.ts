@@ -18,6 +18,7 @@ import { QueryModule } from '../query/index.js';
 import { QuotaModule } from '../quota/index.js';
 import { ReceiptsModule } from '../receipts/index.js';
 import { RunsModule } from '../runs/index.js';
+import { ScriptsModule } from '../scripts/index.js';
 import { SearchModule } from '../search/index.js';
 import { ToolsModule } from '../tools/index.js';
 import { WorkspacesModule } from '../workspaces/index.js';
@@ -51,6 +52,7 @@ const MODULES = [
   ImageGenModule,
   HistoryModule,
   PaperclipModule,
+  ScriptsModule,
   McpModule,
   MaintenanceModule,
 ];

@@ -4,6 +4,6 @@ export { CaptureModule } from './capture.module.js';
 export { cutText, decode, type MediaType, mediaTypeOf, UTF8 } from './media-type.js';
 export { outlineOf } from './outline.js';
 export type { BodyUse, ReadOptions } from './read-options.js';
-export { HEAD_BYTES } from './reference.js';
+export { describeAsset, HEAD_BYTES } from './reference.js';
 export { ResponseReader } from './response-reader.js';
 export { boundaryAtOrBefore, TextWindow, unpageable } from './text-window.js';

@@ -59,6 +59,10 @@ export interface CallApiArguments extends ReadArguments {
   headerParams?: JsonObject;
   files?: (({ artifactId: string } | { path: string }) & { field?: string })[];
   responseText?: { offsetBytes?: number; limitBytes?: number };
+  /** The dotted fields to keep. */
+  select?: string[];
+  /** The most pages to fetch. `data` is then the items of them all. */
+  pages?: number;
 }
 
 export interface ApiResult {
@@ -72,7 +76,16 @@ export interface ApiResult {
   error?: string;
   guidance?: string;
   headers?: Record<string, string>;
-  pagination?: { next?: JsonObject; hasMore?: boolean; total?: number; limit?: number };
+  pagination?: {
+    next?: JsonObject;
+    /** `null` when it cannot be told. */
+    hasMore?: boolean | null;
+    total?: number;
+    limit?: number;
+    pages?: number;
+    items?: number;
+  };
+  warnings?: string[];
   artifact?: Artifact;
   preview?: string;
   responseText?: { offsetBytes: number; nextOffsetBytes: number | null; totalBytes: number };
@@ -94,6 +107,31 @@ export interface SearchResult {
   overview?: { host: string; title: string; groups: { name: string; operations: number }[] }[];
 }
 
+export interface ScriptResult {
+  ok: boolean;
+  /** For `resume`. */
+  scriptId: string;
+  state: 'completed' | 'failed' | 'unknown' | 'waiting';
+  /** What the script returned, unless that is so large that it became the `artifact`. */
+  value?: unknown;
+  artifact?: Artifact;
+  logs: string[];
+  counts: { reads: number; writes: number };
+  /** How many writes were not sent, since the script that this one resumes had made them. */
+  skippedWrites?: number;
+  warnings?: string[];
+  error?: string;
+  message?: string;
+  line?: number;
+  /** The call whose error the script did not catch. */
+  call?: { arguments: unknown; result: unknown };
+  /** What a script that did not complete has sent. */
+  writes?: { apiOperationId: string; target?: string; status: number | null; outcome: Outcome }[];
+  approvalId?: string;
+  guidance?: string;
+  [field: string]: unknown;
+}
+
 /** A file in the workspace. Without `ok`, `guidance` says what to do. */
 export type FileResult =
   | { ok: true; path: string; byteSize: number; sha256: string }
@@ -113,6 +151,7 @@ export interface Tools {
     result: SearchResult;
   };
   call_api: { arguments: CallApiArguments; result: ApiResult };
+  run_script: { arguments: { code: string; resume?: string }; result: ScriptResult };
   save_api_response: { arguments: ReadArguments; result: ApiResult };
   query_artifact: {
     arguments: {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { BodyUse } from '../capture/index.js';
 import { Catalog } from '../catalog/index.js';
 import { Credentials } from '../hosts/index.js';
-import type { ToolCall } from '../tools/index.js';
+import type { Effect, ToolCall, ToolResult } from '../tools/index.js';
 import { AssetPages } from './asset-pages.js';
 import type { CallApiArguments } from './call-api.dto.js';
 import type { HostRequest } from './host-request.js';
@@ -20,6 +20,8 @@ export interface RequestOptions {
   present?: (result: HostResult, request?: HostRequest) => HostResult | Promise<HostResult>;
   /** The number of a write's step, for a caller that counts its own. */
   step?: number;
+  /** Sees a write before it is admitted. If it gives a result, that stands in for the write, and nothing is sent. */
+  beforeWrite?: (effect: Effect) => Promise<ToolResult | undefined>;
 }
 
 /** The one path of every request to a host, whether it comes from a tool, a page or a script. */
@@ -48,12 +50,15 @@ export class RequestPath {
 
     // Prepare and admit.
     const request = await this.preparing.prepare(call.run, operation, args);
+    const write = step && { step, effect: effectOf(request) };
+    const standIn = write && options.beforeWrite && (await options.beforeWrite(write.effect));
+    if (standIn) return standIn as HostResult;
     await this.admitting.admit(call, request);
     const credential = await this.credentials.for(request.host, call.run);
 
     // Reserve. This is the last check, so nothing may wait between it and the sending.
-    const reserved = await (step
-      ? steps.reserve(step, effectOf(request))
+    const reserved = await (write
+      ? steps.reserve(write.step, write.effect)
       : this.admitting.confirmRead(call, request));
     if (reserved && 'result' in reserved) return reserved.result as HostResult;
 
@@ -82,6 +87,6 @@ function useOf(
 }
 
 /** A call that has begun to write goes on when its caller hangs up, and so do the reads between its writes. */
-function readSignalOf({ steps, signal }: ToolCall): AbortSignal | undefined {
-  return steps.hasReserved ? undefined : signal;
+function readSignalOf({ steps, signal, script }: ToolCall): AbortSignal | undefined {
+  return steps.hasReserved && !script ? undefined : signal;
 }

@@ -4,7 +4,14 @@ export type { Replay } from './obstacles.js';
 export { INSPECT_FIRST, type Outcome, outcomeOf, OUTCOMES, unknownResult } from './outcome.js';
 export { type CallState, ReceiptLookup } from './receipt-lookup.js';
 export { ReceiptSealer } from './receipt-sealer.js';
-export { type Effect, type HeldReceipt, type Receipt, WHOLE_CALL } from './receipt.js';
+export {
+  type Effect,
+  type HeldReceipt,
+  OUTCOME_SQL,
+  type Receipt,
+  type ReceiptKey,
+  WHOLE_CALL,
+} from './receipt.js';
 export { ReceiptsModule } from './receipts.module.js';
 export { Receipts } from './receipts.service.js';
 export { callIdConflict, callInProgress } from './refusals.js';

@@ -26,6 +26,8 @@ export type EndStatus = Exclude<RunStatus, 'active' | 'deleted'>;
 export interface RunAttachment {
   /** Merged into the `resultJson` that admins see. It holds no bodies. */
   describe?(runId: string): Promise<JsonObject>;
+  /** Called as the run ends, in the same transaction if there is one. */
+  ended?(runId: string, transaction: Queryable): Promise<void>;
   /** Called in the transaction that deletes the run. */
   erase(runId: string, transaction: Queryable): Promise<void>;
 }
@@ -83,6 +85,7 @@ export class Runs {
        WHERE id = $1 AND status = 'active' RETURNING id`,
       [runId, status, hostsHad.length > 0 ? hostsHad : run.hostsHad],
     );
+    for (const attachment of this.attachments) await attachment.ended?.(runId, transaction);
     return ended.length > 0;
   }
 

@@ -5,7 +5,7 @@ import type { CallRequest, KeylessCall } from './call-request.js';
 import type { CallServices } from './call-services.js';
 import type { EndedStep, SteppingCall } from './step.js';
 import { Steps } from './steps.js';
-import type { ToolCall } from './tool-call.js';
+import type { RunningScript, ToolCall } from './tool-call.js';
 import type { Tool, ToolResult } from './tool.js';
 
 /** The {@link ToolCall} that a tool is given. */
@@ -15,7 +15,7 @@ export class AcceptedCall implements ToolCall, SteppingCall {
   readonly callId?: string;
   readonly keyless?: KeylessCall;
   readonly arguments: unknown;
-  readonly signal: AbortSignal;
+  script?: RunningScript;
   private digest?: string;
   private requestCount = 0;
   private readonly inspectedHosts = new Set<string>();
@@ -31,8 +31,11 @@ export class AcceptedCall implements ToolCall, SteppingCall {
     this.callId = request.callId;
     this.keyless = request.keyless;
     this.arguments = request.arguments;
-    this.signal = request.hangUp.signal;
     this.steps = new Steps(this, services, []);
+  }
+
+  get signal(): AbortSignal {
+    return this.script?.stopped ?? this.request.hangUp.signal;
   }
 
   get argumentsDigest(): string {

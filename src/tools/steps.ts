@@ -54,6 +54,10 @@ export class Steps {
     return this.notSent.values().next().value;
   }
 
+  hasMade(number: number): boolean {
+    return this.ended.has(number);
+  }
+
   /** Call it before waiting for anything, so that parallel writes get the same numbers each time. */
   next(asked: unknown, number = ++this.count): Step {
     const { tool, run } = this.call;

@@ -4,6 +4,13 @@ import type { Run } from '../runs/index.js';
 import type { Steps } from './steps.js';
 import type { Tool, ToolResult } from './tool.js';
 
+/** The script that a call is running. */
+export interface RunningScript {
+  code: string;
+  /** It takes the place of the call's `signal`, since a script decides for itself when its reads are given up. */
+  stopped: AbortSignal;
+}
+
 /** One accepted call: who makes it, and the checks that a tool runs its effects through. */
 export interface ToolCall {
   /** As it stood at the latest check. */
@@ -41,6 +48,8 @@ export interface ToolCall {
   readonly arguments: unknown;
   /** @internal */
   readonly steps: Steps;
+  /** @internal */
+  script?: RunningScript;
   /** @internal Like `recheck`, but free if the call has not waited for anything since the run was read. */
   recheckIfWaited(): Promise<void>;
   /** @internal Counts a request to a host against the run's rate limit. The first was paid for by the call itself. */

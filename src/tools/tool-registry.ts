@@ -84,7 +84,7 @@ export class ToolRegistry implements OnModuleInit {
   private collect(): Map<string, Tool> {
     const rank = ({ name }: Tool): number =>
       LISTED_FIRST.includes(name) ? LISTED_FIRST.indexOf(name) : LISTED_FIRST.length;
-    const found = discover<Tool>(this.discovery, ToolProvider);
+    const found = discover<Tool>(this.discovery, ToolProvider).filter(({ isRemoved }) => !isRemoved);
     const byName = new Map<string, Tool>();
     for (const tool of found.sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1))) {
       if (!TOOL_NAME.test(tool.name) || byName.has(tool.name)) {

@@ -38,6 +38,9 @@ export interface Tool<Arguments extends object = object> {
   /** It makes at most one write, and returns that write's result as it is. The call then needs one commit less. */
   readonly writesOnce?: boolean;
 
+  /** The settings have switched it off, so it is no tool at all. */
+  readonly isRemoved?: boolean;
+
   /** What a model should know of this run before it calls. It ends the description, and MCP's `instructions` have it. */
   introduce?(run: Run): string;
   /** A tool that is not offered cannot be called either. Without this method it is always offered. */

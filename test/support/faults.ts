@@ -21,7 +21,7 @@ type ArmedTrial = Trial & { calls: number; hasFailed?: boolean };
 const MAX_STEPS = 200;
 // These run by a timer at any moment, and so are no steps of an action.
 const BY_TIMER =
-  /^INSERT INTO runner_events .* 'hatchway'|^UPDATE \w+ SET (pending_until = now|lease_until = clock)/;
+  /^INSERT INTO runner_events .* 'hatchway'|^UPDATE \w+ SET (pending_until = now|lease_until = (clock|now))/;
 
 /**
  * Fails step N of an action, before and after its effect, and raises N until no step is left.
@@ -87,7 +87,8 @@ export class Faults {
     throw new Error(`The action has over ${MAX_STEPS} steps`);
   }
 
-  private async try(fault: Fault, attempt: (trial: Trial) => Promise<void>): Promise<Trial> {
+  /** Calls `attempt` with one fault. */
+  async try(fault: Fault, attempt: (trial: Trial) => Promise<void>): Promise<Trial> {
     const trial: ArmedTrial = {
       ...fault,
       calls: 0,

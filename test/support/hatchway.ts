@@ -12,11 +12,12 @@ import { watchAnswers } from './documented-answers.js';
 import { built, startProcess } from './processes.js';
 
 export interface Options {
-  /** These four as in the settings file. */
+  /** These as in the settings file. */
   hosts?: object[];
   storage?: object;
   workspaces?: object;
   mcp?: object;
+  scripts?: boolean;
   /** Any limit, also those that no setting reaches. */
   limits?: Partial<Limits>;
   env?: Record<string, string | undefined>;
@@ -33,7 +34,7 @@ export interface InProcessOptions extends Options {
 export type Hatchway = Awaited<ReturnType<typeof startHatchway>>;
 export type HatchwayProcess = Awaited<ReturnType<typeof spawnHatchway>>;
 
-async function prepare({ hosts, storage, workspaces, mcp, ...options }: Options) {
+async function prepare({ hosts, storage, workspaces, mcp, scripts, ...options }: Options) {
   const { databaseUrl = await createDatabase(), dataDir = temporaryFolder() } = options;
   const env = {
     PORT: '0',
@@ -44,7 +45,11 @@ async function prepare({ hosts, storage, workspaces, mcp, ...options }: Options)
     ...options.env,
   };
   const query = (text: string, parameters?: unknown[]) => sql(databaseUrl, text, parameters);
-  return { values: { hosts, storage, workspaces, mcp }, env, common: { databaseUrl, dataDir, sql: query } };
+  return {
+    values: { hosts, storage, workspaces, mcp, scripts },
+    env,
+    common: { databaseUrl, dataDir, sql: query },
+  };
 }
 
 /** The whole service on a real port, in this process. Closing it fails if it gave an answer that is not documented. */

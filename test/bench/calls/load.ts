@@ -17,7 +17,10 @@ export interface Load {
 }
 
 /** Calls a second, over `seconds` or over `amount` calls. */
-export async function rateOf(load: Load, extent: { duration: number } | { amount: number }): Promise<number> {
+export async function rateOf(
+  load: Load,
+  extent: { duration: number } | { amount: number; connections?: number },
+): Promise<number> {
   const { url, tokens, body, expected = '"outcome":"completed"' } = load;
   let [connections, answered, wrong, lastAnswerAt] = [0, 0, '', 0];
   const onResponse = (_status: number, answer: string) => {

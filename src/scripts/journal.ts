@@ -1,0 +1,81 @@
+import { MIB } from '../../config/index.js';
+import type { Answer } from './sandbox/protocol.js';
+
+/** One answer that a script was given, with what its result needs to know of it. */
+export interface Entry extends Answer {
+  /** A call that was refused or not sent counts as nothing. */
+  counts?: 'reads' | 'writes' | 'skipped';
+  /** The digest of the write that was skipped, since a resumed script had made it. */
+  skipped?: string;
+  isSensitive?: boolean;
+  warnings?: string[];
+}
+
+/** Commits the next part of a journal. */
+export type AppendPart = (entries: Entry[]) => Promise<void>;
+
+// Sealing this much takes a few milliseconds.
+const PART_LENGTH = MIB;
+const ENTRY_OVERHEAD = 100;
+
+/**
+ * The answers that a script has been given, in their order. A write leaves only once all that the script knew when
+ * it asked is committed, so a replay asks for the same write as the same step.
+ * Until the first write the entries are only held in memory.
+ */
+export class Journal {
+  private unsaved: Entry[] = [];
+  private length = 0;
+  private saved: Promise<void> = Promise.resolve();
+  private isQueued = false;
+
+  constructor(
+    private readonly append: AppendPart,
+    private readonly maxLength: number,
+    /** Whether any of it is, or is being, stored. */
+    public isKept: boolean,
+  ) {}
+
+  /** The script may go on reading then, but it could no longer be replayed up to a write. */
+  get isFull(): boolean {
+    return this.length > this.maxLength;
+  }
+
+  replayed(entry: Entry): void {
+    this.length += lengthOf(entry);
+  }
+
+  add(entry: Entry): void {
+    this.length += lengthOf(entry);
+    if (this.isFull) return void (this.unsaved = []);
+    this.unsaved.push(entry);
+    // A failure is kept in `saved`, where the next write finds it.
+    if (this.isKept) this.save().catch(() => undefined);
+  }
+
+  /** Resolves once all that was added is committed. Those who ask during one commit share the next. */
+  save(): Promise<void> {
+    const isNeeded = !this.isKept || this.unsaved.length > 0;
+    this.isKept = true;
+    if (isNeeded && !this.isQueued) {
+      this.isQueued = true;
+      this.saved = this.saved.then(() => this.saveUnsaved());
+    }
+    return this.saved;
+  }
+
+  private async saveUnsaved(): Promise<void> {
+    const entries = this.unsaved.splice(0);
+    this.isQueued = false;
+    do {
+      let count = 0;
+      for (let length = 0; count < entries.length && length < PART_LENGTH;)
+        length += lengthOf(entries[count++]!);
+      await this.append(entries.splice(0, count));
+    } while (entries.length > 0);
+  }
+}
+
+function lengthOf({ json }: Entry): number {
+  return json.length + ENTRY_OVERHEAD;
+}
