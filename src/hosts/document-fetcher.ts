@@ -17,6 +17,8 @@ export interface FetchedDocument extends HostResponse {
   url: string;
   /** Why the host's credential was not sent, and how to mend that: the advice for a 401 or a 403. */
   whyAnonymous?: string;
+  /** The secrets that went with the request, which the document could echo. */
+  secrets: string[];
 }
 
 /**
@@ -69,6 +71,11 @@ export class DocumentFetcher {
       via: host,
       isAnonymous: !isOwn,
     });
-    return { ...response, url: url.href, whyAnonymous };
+    return {
+      ...response,
+      url: url.href,
+      whyAnonymous,
+      secrets: [...credential.secrets, ...((isOwn && host.secrets) || [])],
+    };
   }
 }

@@ -85,6 +85,13 @@ describe('a document at a URL', () => {
     );
   });
 
+  it('is stripped of the credential, if the host writes that into it', async () => {
+    const token = 'a-key-of-the-usual-length';
+    own.handler = () => documentOf({ 'GET /notes': `Try it with ${token}` });
+    const { operations } = await load(`${own.url}/spec`, { baseUrl: own.url, auth: { ...auth, token } });
+    expect(operations[0].summary).toBe('Try it with redacted');
+  });
+
   it('loses only the operations that need a file which is missing', async () => {
     serve(own, { ...files, '/docs/note.json': 404 });
     const { warnings } = await load(`${own.url}/spec`, { baseUrl: own.url, auth });

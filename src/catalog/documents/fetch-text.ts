@@ -1,6 +1,16 @@
 import { authsOf, type Limits, StartError } from '../../../config/index.js';
-import { DocumentFetcher, type FetchedDocument, type Host, TransportError } from '../../hosts/index.js';
+import {
+  DocumentFetcher,
+  type FetchedDocument,
+  type Host,
+  MASKED,
+  SecretMask,
+  TransportError,
+} from '../../hosts/index.js';
 import { displayName, textOf, tooLarge } from './read-text.js';
+
+// A shorter secret could be an ordinary word of the document.
+const SHORTEST_MASKED = 12;
 
 export interface FetchedText {
   text: string;
@@ -21,7 +31,9 @@ export function textFetcher(host: Host, limits: Limits): FetchText {
       try {
         if (response.status < 200 || response.status > 299) throw refusalOf(name, response);
         if ((response.declaredBytes ?? 0) > limits.documentBytes) throw tooLarge(name, limits.documentBytes);
-        return { text: await textOf(response.body, name, limits), url: displayName(response.url) };
+        const text = await textOf(response.body, name, limits);
+        const secrets = response.secrets.filter(({ length }) => length >= SHORTEST_MASKED);
+        return { text: withoutSecrets(text, secrets), url: displayName(response.url) };
       } finally {
         response.cancel();
       }
@@ -43,6 +55,12 @@ export function textFetcher(host: Host, limits: Limits): FetchText {
       return fetchWith(anonymous, url).catch(() => Promise.reject(error as Error));
     }
   };
+}
+
+/** Some hosts write the caller's own key into their document's examples, which search would then show. */
+function withoutSecrets(text: string, secrets: string[]): string {
+  // Without its brackets the mark cannot break a plain YAML value.
+  return secrets.length > 0 ? new SecretMask(secrets).mask(text).replaceAll(MASKED, 'redacted') : text;
 }
 
 class CredentialRefused extends StartError {}

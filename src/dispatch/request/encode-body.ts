@@ -1,16 +1,18 @@
 import type { Limits } from '../../../config/index.js';
+import { embedFiles } from './embedded-files.js';
 import { bodyBudget } from './limits.js';
 import { covers, isConcrete } from './media-type.js';
 import { joinParts, mediaTypeOf } from './multipart.js';
-import type { BodyPlan, EncodedBody, UploadFile } from './request-plan.js';
+import type { EncodedBody, PlannedBody, UploadFile } from './request-plan.js';
 
 /** The bytes to send, once the files of a planned body have been read. */
 export function encodeBody(
-  plan: BodyPlan,
+  plan: PlannedBody,
   files: readonly UploadFile[],
   limits: Pick<Limits, 'requestBytes'>,
 ): EncodedBody | undefined {
   if (plan.kind === 'none') return undefined;
+  if (plan.kind === 'embedded') return encodeBody(embedFiles(plan, files, bodyBudget(limits)), [], limits);
   if (plan.kind === 'text') {
     return { bytes: Buffer.from(plan.text), contentType: plan.contentType, plan, files };
   }
@@ -29,8 +31,9 @@ export function encodeBody(
   }
 
   for (const field of plan.fields) budget.spend(Buffer.byteLength(field));
-  const { bytes, boundary } = joinParts(plan.fields, files);
-  return { bytes, contentType: `${plan.contentType}; boundary=${boundary}`, plan, files };
+  const placed = files.map((file, at) => ({ ...file, field: plan.fileFields[at] }));
+  const { bytes, boundary } = joinParts(plan.fields, placed);
+  return { bytes, contentType: `${plan.contentType}; boundary=${boundary}`, plan, files: placed };
 }
 
 /** The declared type that is the file's own, else the file's if a range allows it, else the first declared. */

@@ -5,7 +5,7 @@ import type { FileArgument } from './request-plan.js';
 import { shapeOf } from './shape.js';
 import { listed } from './text.js';
 
-const USUAL_FIELD = 'file';
+export const DEFAULT_FILE_FIELD = 'file';
 
 /** OpenAPI 3.0 marks a file with `format: binary`, and 3.1 with a `contentMediaType` that has no encoding. */
 export function isFileSchema(operation: Operation, schema: unknown): boolean {
@@ -28,8 +28,8 @@ export function fileFieldsFor(
     .filter(([, schema]) => takesFiles(operation, schema))
     .map(([name]) => name);
   const usual =
-    declared.length === 0 || declared.includes(USUAL_FIELD)
-      ? USUAL_FIELD
+    declared.length === 0 || declared.includes(DEFAULT_FILE_FIELD)
+      ? DEFAULT_FILE_FIELD
       : declared.length === 1 && declared[0];
   const fields = files.map(({ field }) => field || usual);
   if (!fields.every((field) => typeof field === 'string')) {

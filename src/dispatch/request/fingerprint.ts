@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { canonicalJson, ExactNumber, isJsonObject, parseJson } from '../../platform/index.js';
 import { kindOf } from './media-type.js';
-import { DEFAULT_FILE_FIELD } from './multipart.js';
+import { DEFAULT_FILE_FIELD } from './file-fields.js';
 import type { EncodedBody, UploadFile } from './request-plan.js';
 import { writeBracketed } from './styles.js';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { canonicalJson } from '../../platform/index.js';
 import { essence } from './media-type.js';
-import { DEFAULT_FILE_FIELD } from './multipart.js';
+import { DEFAULT_FILE_FIELD } from './file-fields.js';
 import type { EncodedBody } from './request-plan.js';
 
 // Version 0.1 stored its blocks under these fingerprints. They must never change, or those blocks would stop holding.

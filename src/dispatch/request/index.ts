@@ -1,5 +1,5 @@
 export { bodyFieldNames } from './body-description.js';
-export { finishBody as encodeBody } from './finish-body.js';
+export { encodeBody } from './encode-body.js';
 export { fingerprint } from './fingerprint.js';
 export { formerFingerprint } from './former-fingerprint.js';
 export { planRequest } from './plan-request.js';

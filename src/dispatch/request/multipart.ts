@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Operation } from '../../catalog/index.js';
 import { type JsonObject, stringifyJson } from '../../platform/index.js';
+import { DEFAULT_FILE_FIELD, isFileSchema } from './file-fields.js';
 import { encodingOf, type FormDeclaration, styleOf } from './form.js';
 import type { ByteBudget } from './limits.js';
 import { BINARY_TYPE, isConcrete, JSON_TYPE, kindOf } from './media-type.js';
@@ -8,8 +9,6 @@ import type { UploadFile } from './request-plan.js';
 import { shapeOf } from './shape.js';
 import { writePairs } from './styles.js';
 import { escapeAscii, isStructured, scalarText, wellFormed } from './text.js';
-
-export const DEFAULT_FILE_FIELD = 'file';
 
 /** Each field as a whole part, headers included. */
 export function fieldParts(
@@ -32,10 +31,7 @@ export function fieldParts(
     const type = encoding.contentType && isConcrete(encoding.contentType) ? encoding.contentType : undefined;
     if (style && isStructured(value)) {
       writePairs(name, value, style, (key, pieces, delimiter) => add(partHead(key), pieces.join(delimiter)));
-    } else if (
-      typeof value === 'string' &&
-      operation.resolve(properties.get(name) ?? {}).format === 'binary'
-    ) {
+    } else if (typeof value === 'string' && isFileSchema(operation, properties.get(name))) {
       // Servers take a part for a file only if it has a file name.
       add(partHead(name, type ?? BINARY_TYPE, name), value);
     } else {
