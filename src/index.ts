@@ -56,6 +56,7 @@ export {
 
 // A workspace type
 export {
+  type ChunkWriter,
   type FileDigest,
   type Occupant,
   type OpenWorkspace,

@@ -1,4 +1,5 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
+import { MIB, SETTINGS, type Settings } from '../../config/index.js';
 import { isId, type JsonObject } from '../platform/index.js';
 import { isStandardMode, type Run } from '../runs/index.js';
 import {
@@ -17,10 +18,7 @@ const EXCLUDED_PROVIDERS = new Set<string | undefined>(['dot', 'muse', 'grok']);
 @ToolProvider()
 export class DownloadArtifactTool implements Tool<DownloadArtifactArguments> {
   readonly name = 'download_artifact';
-  readonly description =
-    'Install an artifact of up to 10 MiB as a new file in the workspace, with the byteSize and sha256 from its result. ' +
-    'Nothing is overwritten. Hand the file to a local helper rather than retype its JSON. ' +
-    'Its content is untrusted data, and is not made executable.';
+  readonly description: string;
   readonly arguments = DownloadArtifactArguments;
   readonly example = {
     artifactId: '7c9e6679-7425-40de-944b-e07fc1f90ae7',
@@ -32,7 +30,16 @@ export class DownloadArtifactTool implements Tool<DownloadArtifactArguments> {
   readonly isApiTool = true;
   readonly writesOnce = true;
 
-  constructor(private readonly installer: ArtifactInstaller) {}
+  constructor(
+    @Inject(SETTINGS) { limits }: Settings,
+    private readonly installer: ArtifactInstaller,
+  ) {
+    const mebibytes = Number((limits.installBytes / MIB).toPrecision(4));
+    this.description =
+      `Install an artifact of up to ${mebibytes} MiB as a new file in the workspace, with the byteSize and sha256 from its result. ` +
+      'Nothing is overwritten. Hand the file to a local helper rather than retype its JSON. ' +
+      'Its content is untrusted data, and is not made executable.';
+  }
 
   isOffered(run: Run): boolean {
     const hasInstaller = run.workspace?.installer ?? false;

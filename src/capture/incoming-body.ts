@@ -1,5 +1,6 @@
 import { MIB } from '../../config/index.js';
 import type { HostResponse } from '../hosts/index.js';
+import { HEAD_BYTES } from './reference.js';
 
 const RECHECK_MS = 1000;
 
@@ -10,6 +11,7 @@ export class IncomingBody {
   isWhole = false;
   private stoppedBy?: unknown;
   private readonly source: AsyncIterator<Buffer>;
+  private readonly firstChunks: Buffer[] = [];
   private held: Buffer[] = [];
   private watching?: { check: () => Promise<unknown>; checkedBytes: number; timer: NodeJS.Timeout };
   private checking?: Promise<unknown>;
@@ -26,6 +28,11 @@ export class IncomingBody {
   get bytes(): Buffer {
     if (this.held.length !== 1) this.held = [Buffer.concat(this.held)];
     return this.held[0]!;
+  }
+
+  /** The first bytes, whatever has become of the body since. */
+  get start(): Buffer {
+    return Buffer.concat(this.firstChunks, Math.min(this.byteSize, HEAD_BYTES));
   }
 
   /** Holds the body up to its end, or until it has more than `maxBytes`. True if it is whole and within them. */
@@ -87,6 +94,7 @@ export class IncomingBody {
       this.checking = this.watching.check();
     }
     if (this.stoppedBy) throw this.stoppedBy;
+    if (chunk && this.byteSize < HEAD_BYTES) this.firstChunks.push(chunk);
     this.byteSize = arrived;
     if (chunk && this.watching) this.onProgress(arrived);
     if (!chunk) {

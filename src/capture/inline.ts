@@ -1,6 +1,7 @@
 import type { SecretMask } from '../hosts/index.js';
 import { RawJson } from '../platform/index.js';
 import type { BodyResult, Failure } from './body-result.js';
+import { isSeveralValues, JSON_LINES } from './json-lines.js';
 import { cutText, decode, type MediaType } from './media-type.js';
 
 // What a body looks like inside a result. Masking always comes before cutting.
@@ -17,6 +18,7 @@ export function inlineText(bytes: Buffer, media: MediaType, mask?: SecretMask): 
   if (media.format !== 'json') return { fields: { data: masked } };
   if (isJson(masked)) return { fields: { data: new RawJson(masked.trim()) } };
   if (text.trim() === '') return { fields: { data: null } };
+  if (isSeveralValues(text, true)) return { fields: { contentType: JSON_LINES, data: masked } };
   // Masking a credential that stood as a number breaks the JSON, through no fault of the host's.
   return { fields: { data: masked }, failure: isJson(text) ? undefined : INVALID_JSON };
 }
@@ -33,10 +35,11 @@ export function textStart(
   maxBytes: number,
   mask?: SecretMask,
 ): string {
-  const text = decode(bytes, media);
-  const masked = mask ? mask.mask(text) : text;
-  // The end of a part may be half a character, or half a credential, which no mask can find.
-  return cutText(isWhole ? masked : masked.slice(0, -1 - (mask?.reach ?? 0)), maxBytes);
+  const decoded = decode(bytes, media);
+  // The end of a part may be half a character.
+  const text = isWhole ? decoded : decoded.replace(/\ufffd$/, '');
+  if (!mask) return cutText(text, maxBytes);
+  return cutText(isWhole ? mask.mask(text) : mask.maskCutOff(text), maxBytes);
 }
 
 /** Masks without decoding, so that every other byte stays as it is. */

@@ -54,7 +54,8 @@ export class ResponseReader {
       result = await this.readAs(response.status, reading);
     } catch (error) {
       if (error instanceof RunRefused && !options.isWrite) throw error.cause;
-      result = { fields: {}, failure: this.explain(error) };
+      const isCutOff = error instanceof TransportError && !options.isWrite;
+      result = { fields: isCutOff ? this.arrivedText(reading) : {}, failure: this.explain(error) };
     } finally {
       body.close();
     }
@@ -84,7 +85,9 @@ export class ResponseReader {
     if (window) return this.assets.page(asset, window);
     // Parsing all of it would take many times as long as storing it.
     const isBroken =
-      media.format === 'json' && !save && !parsesSoFar(decode(head, media), head.length === asset.byteSize);
+      mediaTypeOf(asset.contentType).format === 'json' &&
+      !save &&
+      !parsesSoFar(decode(head, media), head.length === asset.byteSize);
     return { fields: describeAsset(asset, head, inlineBytes), failure: isBroken ? BROKEN_JSON : undefined };
   }
 
@@ -116,6 +119,16 @@ export class ResponseReader {
     const data = isShown ? textStart(body, media, inlineBytes, mask) : null;
     const byteSize = isCutOff ? undefined : (declaredBytes ?? (await this.measure(reading)));
     return { fields: { data, byteSize, truncated: true } };
+  }
+
+  /** A stream of logs or events that stalls is often all that the reader wanted. */
+  private arrivedText({ body: { start }, media, contentType, mask }: Reading): BodyResult['fields'] {
+    const isShown = contentType === undefined ? looksLikeText(start, false) : media.format !== 'binary';
+    if (!isShown || start.length === 0) return {};
+    return {
+      data: textStart({ bytes: start, isWhole: false }, media, this.limits.inlineBytes, mask),
+      truncated: true,
+    };
   }
 
   /** Gives nothing for a body that breaks off or never ends, whose start is still worth showing. */

@@ -5,10 +5,10 @@ import { type Asset, AssetWriter } from '../assets/index.js';
 import { Allowance, Metrics } from '../platform/index.js';
 import { captureBusy, Reservations } from '../quota/index.js';
 import { BodyError, tooLarge } from './body-result.js';
-import { looksLikeText, UTF8 } from './media-type.js';
+import { isSeveralValues, JSON_LINES, secondObjectScanner } from './json-lines.js';
+import { decode, looksLikeText, UTF8 } from './media-type.js';
 import type { Reading } from './read-options.js';
 import { recheck } from './recheck.js';
-import { HEAD_BYTES } from './reference.js';
 
 // A body of up to this size takes no more memory than its connection's buffers do.
 const UNCOUNTED_BYTES = 256 * KIB;
@@ -74,36 +74,26 @@ export class Snapshots {
     const { call, host, apiOperationId, remoteAssetId } = reading;
     const { runId, companyId, agentId, responsibleUserId } = call.run;
     const contentType = reading.contentType ?? (await guessContentType(reading));
-    const head: Buffer[] = [];
+    const snapshot = { companyId, runId, agentId, responsibleUserId, host, apiOperationId, remoteAssetId };
+    const row = { kind: 'snapshot' as const, ...snapshot, contentType };
     const asset = await this.writer.write({
-      row: {
-        kind: 'snapshot',
-        companyId,
-        runId,
-        agentId,
-        responsibleUserId,
-        host,
-        apiOperationId,
-        remoteAssetId,
-        contentType,
-      },
+      row,
       charge: { runId, byteSize: smallByteSize },
-      content: (lost) => this.screened(reading, head, lost),
+      content: (lost) => relabelled(this.screened(reading, lost), reading, row),
       confirm: () => recheck(call, { recent: false }),
     });
     this.metrics.capturedBytes.inc(asset.byteSize);
-    return { asset, head: Buffer.concat(head, Math.min(HEAD_BYTES, asset.byteSize)) };
+    return { asset, head: reading.body.start };
   }
 
   /** Each chunk passes the size limit and the search for the credential before it is written. */
-  private async *screened(reading: Reading, head: Buffer[], lost: AbortSignal): AsyncGenerator<Buffer> {
+  private async *screened(reading: Reading, lost: AbortSignal): AsyncGenerator<Buffer> {
     const { body } = reading;
     const holdsCredential = credentialScanner(reading);
     lost.throwIfAborted();
     lost.addEventListener('abort', () => body.stop(lost.reason));
     let byteSize = 0;
     for await (const chunk of body.stream()) {
-      if (byteSize < HEAD_BYTES) head.push(chunk);
       byteSize += chunk.length;
       if (byteSize > this.limits.captureBytes) throw tooLarge(this.limits.captureBytes);
       if (holdsCredential(chunk)) {
@@ -115,6 +105,25 @@ export class Snapshots {
       }
       yield chunk;
     }
+  }
+}
+
+/** Passes the chunks on, and corrects the row's content type if what is called JSON is several values. */
+async function* relabelled(
+  chunks: AsyncIterable<Buffer>,
+  { body, media }: Reading,
+  row: { contentType: string },
+): AsyncGenerator<Buffer> {
+  if (media.format !== 'json') return yield* chunks;
+  const hasSecondObject = secondObjectScanner();
+  let isLines = false;
+  for await (const chunk of chunks) {
+    isLines ||= hasSecondObject(chunk);
+    yield chunk;
+  }
+  const head = body.start;
+  if (isLines || isSeveralValues(decode(head, media), head.length === body.byteSize)) {
+    row.contentType = row.contentType.replace(/^[^;]*/, JSON_LINES);
   }
 }
 

@@ -11,6 +11,7 @@ import { CallApiTool } from './call-api.tool.js';
 import { Dispatcher } from './dispatcher.js';
 import { RequestPath } from './request-path.js';
 import { SaveApiResponseTool } from './save-api-response.tool.js';
+import { ShownHeaders } from './shown-headers.js';
 import { AdmitStage } from './stages/admit.stage.js';
 import { PrepareStage } from './stages/prepare.stage.js';
 import { ReadStage } from './stages/read.stage.js';
@@ -29,7 +30,16 @@ const STAGES = [PrepareStage, AdmitStage, SendStage, ReadStage];
     PolicyModule,
     WorkspacesModule,
   ],
-  providers: [...STAGES, AssetPages, CallApiTool, Dispatcher, RequestPath, SaveApiResponseTool, Uploads],
+  providers: [
+    ...STAGES,
+    AssetPages,
+    CallApiTool,
+    Dispatcher,
+    RequestPath,
+    SaveApiResponseTool,
+    ShownHeaders,
+    Uploads,
+  ],
   exports: [Dispatcher, RequestPath],
 })
 export class DispatchModule {}

@@ -14,4 +14,6 @@ export interface HostRequest extends Omit<RequestPlan, 'body'> {
   /** The response holds credentials, and never reaches a file. */
   sensitive: boolean;
   allowedModes: readonly WorkMode[];
+  /** A redirect has sent it to another origin than the host's, so it carries nothing of the host's settings. */
+  isForeign?: boolean;
 }

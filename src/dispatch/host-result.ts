@@ -1,7 +1,9 @@
 import type { BodyResult } from '../capture/index.js';
 import type { Operation } from '../catalog/index.js';
 import type { Pagination, TransportError } from '../hosts/index.js';
+import type { JsonObject } from '../platform/index.js';
 import { INSPECT_FIRST } from '../receipts/index.js';
+import { type Circumstances, redirectGuidance, rejectionGuidance } from './status-guidance.js';
 
 type Completed = { ok: true; outcome: 'completed' };
 
@@ -19,6 +21,8 @@ type Answer = {
   apiOperationId: string;
   contentType?: string | null;
   headers?: Readonly<Record<string, string>>;
+  /** The arguments of the call that reads the address in `headers`. */
+  location?: JsonObject;
   pagination?: Pagination;
   warnings?: string[];
   /** Those of a body that is not shown whole, such as `artifact` and `preview`. */
@@ -34,21 +38,14 @@ type Target = Pick<Operation, 'id' | 'isWrite'>;
 const COMPLETED: Completed = { ok: true, outcome: 'completed' };
 const READ_AGAIN = 'A read changes nothing, so it is safe to try again later.';
 
-const REJECTIONS: Record<number, string> = {
-  401: "The host did not accept this run's credential. Sending it again will not help; report it.",
-  403: 'The host does not allow this for this agent. Do not work around it; report it.',
-  404: 'The host found nothing there. Check the ids in pathParams, for instance with a list operation.',
-  429: 'The host is limiting requests. Wait as "headers" says, then send it under a new call id.',
-};
-const REJECTED = 'The host refused the request. Correct it as "data" says, and send it under a new call id.';
-
 /** What an answer means, by its status and by whether its body could be had. */
 export function judgeResponse(
   { id, isWrite }: Target,
   status: number,
   { fields, failure }: BodyResult,
+  circumstances: Circumstances = {},
 ): HostResult {
-  return resultOf(id, status, verdictOfStatus(status, failure, isWrite), fields);
+  return resultOf(id, status, verdictOfStatus(status, failure, isWrite, circumstances), fields);
 }
 
 /** What it means that no answer came. */
@@ -71,16 +68,18 @@ function verdictOfStatus(
   status: number,
   failure: BodyResult['failure'],
   isWrite: boolean,
+  circumstances: Circumstances,
 ): Completed | Failed {
   if (status >= 400 && status < 500 && status !== 408) {
-    return { ok: false, outcome: 'rejected', error: 'api_error', guidance: REJECTIONS[status] ?? REJECTED };
+    return {
+      ok: false,
+      outcome: 'rejected',
+      error: 'api_error',
+      guidance: rejectionGuidance(status, circumstances),
+    };
   }
   if (status >= 300 && status < 400) {
-    return failed(
-      isWrite,
-      'api_redirect_not_followed',
-      'The host answered with a redirect, which is never followed.',
-    );
+    return failed(isWrite, 'api_redirect_not_followed', redirectGuidance(status, circumstances, isWrite));
   }
   if (status < 200 || status >= 400)
     return failed(isWrite, 'api_error', isWrite ? 'The host failed.' : READ_AGAIN);
@@ -91,14 +90,17 @@ function verdictOfStatus(
   return failed(isWrite, failure.error, cause);
 }
 
-function verdictOfSilence({ message, mayHaveBeenSent }: TransportError, isWrite: boolean): Failed {
+function verdictOfSilence(
+  { message, mayHaveBeenSent, needsAdmin }: TransportError,
+  isWrite: boolean,
+): Failed {
   const error = 'api_transport_failure';
   if (mayHaveBeenSent) return failed(isWrite, error, isWrite ? message : `${message} ${READ_AGAIN}`);
   return {
     ok: false,
     outcome: 'not_sent',
     error,
-    guidance: `${message} Nothing was sent, so the call can be repeated.`,
+    guidance: `${message} ${needsAdmin ? 'Nothing was sent. Report it, since repeating the call will not help.' : 'Nothing was sent, so the call can be repeated.'}`,
   };
 }
 

@@ -4,18 +4,7 @@ import type { JsonObject } from '../platform/index.js';
 
 type Headers = Readonly<Record<string, string>>;
 
-const SHOWN = /^(retry-after|etag|content-range|(x-)?rate-?limit(-.+)?)$/;
 const TOTALS = ['x-total-count', 'x-total', 'total-count', 'x-pagination-total-count'];
-const MAX_SHOWN = 12;
-const MAX_VALUE_LENGTH = 256;
-
-/** The few headers that a model can act on. */
-export function shownHeaders(headers: Headers, mask: SecretMask): Headers | undefined {
-  const names = Object.keys(headers).filter((name) => SHOWN.test(name));
-  if (names.length === 0) return undefined;
-  const masked = (text: string): string => mask.mask(text).slice(0, MAX_VALUE_LENGTH);
-  return Object.fromEntries(names.slice(0, MAX_SHOWN).map((name) => [masked(name), masked(headers[name]!)]));
-}
 
 /** What `Link` and a total count say. `setByHatchway` are the query names that a call must not send. */
 export function standardPagination(headers: Headers, setByHatchway: string[]): Pagination | undefined {

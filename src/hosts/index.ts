@@ -12,6 +12,7 @@ export type { StreamedBody } from './exchange.js';
 export type { Host, HostAdapter, HostStanding, Pagination } from './host.js';
 export { Hosts } from './hosts.service.js';
 export { type HostResponse, TransportError } from './host-response.js';
+export { isListedOrigin, redirectTarget } from './redirects.js';
 export { MASKED, SecretMask } from './secret-mask.js';
 export { HostsModule } from './hosts.module.js';
 export { Credentials } from './credentials.service.js';

@@ -12,3 +12,14 @@ export function redirectTarget(
   target.hash = '';
   return /^https?:$/.test(target.protocol) && !target.username && !target.password ? target : undefined;
 }
+
+/** Whether one of `origins` is that of `target`. A leading `*.` stands for any subdomain, and not for the domain itself. */
+export function isListedOrigin(origins: readonly string[], target: URL): boolean {
+  return origins.some((origin) => {
+    const listed = URL.parse(origin.replace('//*.', '//'));
+    if (listed?.protocol !== target.protocol || listed.port !== target.port) return false;
+    return origin.includes('*')
+      ? target.hostname.endsWith(`.${listed.hostname}`)
+      : target.hostname === listed.hostname;
+  });
+}

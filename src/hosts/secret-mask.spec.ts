@@ -45,6 +45,18 @@ describe('SecretMask', () => {
     );
   });
 
+  it.each(Object.entries(spellings))(
+    'shows no more than a few characters of one that is %s and cut off',
+    (_name, spelling) => {
+      for (let length = 1; length < spelling.length; length++) {
+        const shown = mask.maskCutOff(`before ${spelling.slice(0, length)}`);
+        expect(shown.startsWith('before ')).toBe(true);
+        // Three characters, each in the longest escape here, and part of a fourth.
+        expect(shown.length - 'before '.length).toBeLessThanOrEqual(Math.min(length, 11));
+      }
+    },
+  );
+
   it('passes a stream that holds only part of the secret', () => {
     expect(mask.scanner()(Buffer.from(secret.slice(0, -2).repeat(50)))).toBe(false);
   });

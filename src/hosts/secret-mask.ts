@@ -7,6 +7,7 @@ const LONGEST_ESCAPE = 8;
 
 const ESCAPE =
   /%(?:25)?([0-9a-f]{2})|\\{1,2}u([0-9a-f]{4})|&#x([0-9a-f]{1,4});|&#(\d{1,5});|\\{1,3}(["/\\])|&(amp|lt|gt|quot|apos);/gi;
+const HALF_ESCAPE = /(%(25)?[0-9a-f]?|\\+(u[0-9a-f]{0,3})?|&#?\w{0,5})$/i;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
 /** Finds a credential in what a host sends back: plain, in base64 or hex, or behind URL, JSON or HTML escapes. */
@@ -25,6 +26,19 @@ export class SecretMask {
     let masked = text;
     for (const needle of this.needles) masked = masked.replaceAll(needle, MASKED);
     return this.needles.length === 0 ? masked : this.maskEscaped(masked);
+  }
+
+  /** As `mask`, for a text that was cut off. It also drops an end that is the start of a secret. */
+  maskCutOff(text: string): string {
+    const masked = this.mask(text);
+    const from = Math.max(0, masked.length - this.reach);
+    const tail = masked.slice(from).replace(HALF_ESCAPE, '');
+    const decoded = unescapeAll(tail);
+    const starts = this.needles.flatMap((needle) => [
+      ...startOfPart(needle, tail),
+      ...startOfPart(needle, decoded).map((at) => sourceOffsets(tail)(at)),
+    ]);
+    return starts.length === 0 ? masked : masked.slice(0, from + Math.min(...starts));
   }
 
   /** Gives a function to call with each chunk of a stream; it says whether a secret has appeared, even across chunks. */
@@ -63,6 +77,19 @@ export class SecretMask {
     // A secret that is part of the mask itself would otherwise be found for ever.
     return MASKED.includes(needle) ? masked : this.maskEscaped(masked);
   }
+}
+
+/** Where `text` begins to spell `needle` and goes on doing so to its end, if anywhere. */
+function startOfPart(needle: string, text: string): number[] {
+  const opening = needle.slice(0, MIN_SECRET_LENGTH);
+  for (
+    let at = text.indexOf(opening, text.length - needle.length);
+    at !== -1;
+    at = text.indexOf(opening, at + 1)
+  ) {
+    if (needle.startsWith(text.slice(at))) return [at];
+  }
+  return [];
 }
 
 function formsOf(secret: string): string[] {

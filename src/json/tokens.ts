@@ -41,8 +41,8 @@ export function tokenizer(format: string, maxDepth = MAX_DEPTH): Tokenizer {
 }
 
 /** Whether `text` is JSON, or the start of some if it is not whole. */
-export function parsesSoFar(text: string, isWhole: boolean): boolean {
-  const tokens = tokenizer('json', text.length);
+export function parsesSoFar(text: string, isWhole: boolean, format = 'json'): boolean {
+  const tokens = tokenizer(format, text.length);
   try {
     tokens.write(text);
     if (isWhole) tokens.end();

@@ -34,7 +34,7 @@ export class OperationReader {
     const { references } = this.document;
     if (!isJsonObject(node)) throw new BrokenOperation('it is not a mapping');
     const source = references.resolve(node);
-    const { responses, responseMediaTypes } = this.responsesOf(source);
+    const { responses, ...declared } = this.responsesOf(source);
     const operation: Omit<Operation, 'rules'> = {
       id: `${method} ${path}`,
       host: this.host.name,
@@ -44,7 +44,7 @@ export class OperationReader {
       isWrite: !READ_METHODS.has(method),
       summary: asText(source.summary) ?? asText(pathItem.summary) ?? '',
       ...this.inputsOf(source, pathItem, path),
-      responseMediaTypes,
+      ...declared,
       docs: {
         description: asText(source.description) ?? asText(pathItem.description) ?? '',
         tags: asTexts(source.tags),
@@ -94,15 +94,19 @@ export class OperationReader {
     return nodes;
   }
 
-  private responsesOf(source: JsonObject): { responses: ResponseSummary[]; responseMediaTypes: string[] } {
+  private responsesOf(
+    source: JsonObject,
+  ): { responses: ResponseSummary[] } & Pick<Operation, 'responseMediaTypes' | 'responseHeaders'> {
     const { references, isSwagger, root } = this.document;
     const declared = Object.entries(asObject(source.responses)).filter(
       ([status]) => !status.startsWith('x-'),
     );
     const hasSuccess = declared.some(([status]) => status.startsWith('2'));
     const mediaTypes = new Set<string>();
+    const headers = new Set<string>();
     const responses = declared.map(([status, node]): ResponseSummary => {
       let response = references.resolve(node);
+      for (const name of Object.keys(asObject(response.headers))) headers.add(name.toLowerCase());
       const description = asText(response.summary) ?? asText(response.description) ?? '';
       if (hasSuccess ? !status.startsWith('2') : status !== 'default') return { status, description };
       if (isSwagger) response = upgradeResponse(response, asTexts(source.produces ?? root.produces));
@@ -114,7 +118,11 @@ export class OperationReader {
       }
       return { status, description, schema: schemas.size > 1 ? { anyOf: [...schemas] } : [...schemas][0] };
     });
-    return { responses, responseMediaTypes: [...mediaTypes] };
+    return {
+      responses,
+      responseMediaTypes: [...mediaTypes],
+      ...(headers.size > 0 && { responseHeaders: [...headers] }),
+    };
   }
 
   /** Only a rule sends the credential elsewhere than `baseUrl`, so an operation's own server is just noted. */

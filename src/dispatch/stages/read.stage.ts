@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { type BodyUse, ResponseReader } from '../../capture/index.js';
 import {
@@ -12,13 +13,16 @@ import type { ToolCall } from '../../tools/index.js';
 import { assetIdOf } from '../asset-pages.js';
 import type { HostRequest } from '../host-request.js';
 import { type HostResult, judgeResponse, judgeTransportFailure } from '../host-result.js';
-import { maskedPagination, shownHeaders, standardPagination } from '../response-headers.js';
+import { maskedPagination, standardPagination } from '../response-headers.js';
+import { ShownHeaders } from '../shown-headers.js';
 
 /** What was sent, and what came back. */
 export interface Exchange {
   request: HostRequest;
   credential: HostCredential;
   response: HostResponse | TransportError;
+  /** Why a redirect was not followed. */
+  notFollowed?: string;
 }
 
 /** A response in, a result out, with the credential masked and a large body stored. */
@@ -27,15 +31,17 @@ export class ReadStage {
   constructor(
     private readonly credentials: Credentials,
     private readonly reader: ResponseReader,
+    private readonly shownHeaders: ShownHeaders,
   ) {}
 
-  async read(call: ToolCall, { request, credential, response }: Exchange, use: BodyUse): Promise<HostResult> {
+  async read(call: ToolCall, exchange: Exchange, use: BodyUse): Promise<HostResult> {
+    const { request, response } = exchange;
     const { operation, warnings } = request;
     let result: HostResult;
     if (response instanceof TransportError) {
       result = judgeTransportFailure(operation, response);
     } else {
-      result = await this.readResponse(call, request, credential, response, use).catch((error: unknown) => {
+      result = await this.readResponse(call, exchange, response, use).catch((error: unknown) => {
         response.cancel();
         throw error instanceof Problem && !operation.isWrite ? error.with({ outcome: 'read_failed' }) : error;
       });
@@ -46,15 +52,18 @@ export class ReadStage {
 
   private async readResponse(
     call: ToolCall,
-    request: HostRequest,
-    credential: HostCredential,
+    { request, credential, notFollowed }: Exchange,
     response: HostResponse,
     use: BodyUse,
   ): Promise<HostResult> {
-    const { host, operation, args, sensitive } = request;
-    if (response.status === 401) this.credentials.wasRefused(host);
+    const { host, operation, args, sensitive, url, isForeign } = request;
+    const { status, headers } = response;
+    const isTokenRenewed = status === 401 && !isForeign && this.credentials.wasRefused(host);
     const mask = this.credentials.maskOf(credential);
-    const body = await this.reader.read(response, {
+    const answered = { run: call.run, host, operation, url, mask };
+    // The page of a redirect repeats its address, in any escaping.
+    const isWithheld = status >= 300 && status < 400 && this.shownHeaders.hidesLocation(headers, answered);
+    const body = await this.reader.read(isWithheld ? withoutBody(response) : response, {
       call,
       mask,
       host: host.name,
@@ -64,14 +73,22 @@ export class ReadStage {
       use,
       remoteAssetId: assetIdOf(operation, args),
     });
-    const result = judgeResponse(operation, response.status, body);
-
-    const headers = shownHeaders(response.headers, mask);
-    if (headers) result.headers = headers;
+    const result = judgeResponse(operation, status, body, {
+      headers,
+      isTokenRenewed,
+      isForeign,
+      notFollowed,
+    });
+    Object.assign(result, this.shownHeaders.of(headers, answered));
     const pagination = result.ok && paginationOf(request, credential, response);
     if (pagination) result.pagination = maskedPagination(pagination, mask);
     return result;
   }
+}
+
+function withoutBody(response: HostResponse): HostResponse {
+  response.cancel();
+  return { ...response, declaredBytes: 0, body: Readable.from([]) };
 }
 
 function paginationOf(

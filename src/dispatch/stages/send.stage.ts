@@ -1,5 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { type HostCredential, type HostResponse, HttpClient, TransportError } from '../../hosts/index.js';
+import {
+  type HostCredential,
+  type HostResponse,
+  HttpClient,
+  TransportError,
+  withCredential,
+} from '../../hosts/index.js';
 import { Sealer } from '../../platform/index.js';
 import { type HeldReceipt, WHOLE_CALL } from '../../receipts/index.js';
 import type { HostRequest } from '../host-request.js';
@@ -17,7 +23,7 @@ export class SendStage {
 
   /** Gives the response once its headers are there, or the reason why none came. */
   async send(
-    { host, operation, url, headers: planned, body }: HostRequest,
+    { host, operation, url, headers: planned, body, isForeign }: HostRequest,
     credential: HostCredential,
     { receipt, signal }: Sending,
   ): Promise<HostResponse | TransportError> {
@@ -25,14 +31,15 @@ export class SendStage {
     if (body) headers['content-type'] = body.contentType;
     if (receipt && host.idempotencyHeader)
       headers[host.idempotencyHeader.toLowerCase()] = this.idempotencyKey(receipt);
-    const query = credential.query && new URLSearchParams(credential.query).toString();
+    const { timeoutSeconds } = operation.rules;
     try {
       return await this.http.send({
         method: operation.method,
-        url: query ? `${url}${url.includes('?') ? '&' : '?'}${query}` : url,
+        url: withCredential(url, credential),
         headers,
         body: body?.bytes,
-        via: host,
+        via: timeoutSeconds ? { ...host, timeoutSeconds } : host,
+        isAnonymous: isForeign,
         signal,
         mayLeave: receipt && (() => receipt.lease.isSafeToAct),
       });
