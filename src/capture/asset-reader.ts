@@ -1,5 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { Inject, Injectable } from '@nestjs/common';
+import iconv from 'iconv-lite';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { type Asset, Assets, type ByteRange, requireOpen, StoredBytes } from '../assets/index.js';
 import { Problem } from '../platform/index.js';
@@ -57,6 +58,15 @@ export class AssetReader {
     };
     const { fields, failure } = await readWindow(text, window, this.inlineBytes).catch(storeFailure);
     return { fields: { ...fields, artifact: referenceTo(asset) }, failure };
+  }
+
+  /** An asset's text, piece by piece. */
+  async *text({ run }: ToolCall, assetId: string): AsyncGenerator<string> {
+    const asset = await this.assets.authorize(run, assetId);
+    const decoder = iconv.getDecoder(mediaTypeOf(asset.contentType).charset as iconv.Encoding);
+    for await (const chunk of (await this.stored.open(asset, {})) as AsyncIterable<Buffer>)
+      yield decoder.write(chunk);
+    yield decoder.end() ?? '';
   }
 
   private async show(asset: Asset, save = false): Promise<BodyResult> {

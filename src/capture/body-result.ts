@@ -10,6 +10,8 @@ export interface BodyResult {
   /** To be spread into the tool's result. */
   fields: JsonObject;
   failure?: Failure;
+  /** The text of a body that was stored, if it was small enough to be held in memory too. */
+  storedText?: () => string;
 }
 
 /** Carries a {@link Failure} out of a stream. */

@@ -9,6 +9,8 @@ export class IncomingBody {
   /** Of all that has arrived. */
   byteSize = 0;
   isWhole = false;
+  /** All of a body that had arrived in full before it was streamed. */
+  whole?: Buffer;
   private stoppedBy?: unknown;
   private readonly source: AsyncIterator<Buffer>;
   private readonly firstChunks: Buffer[] = [];
@@ -50,8 +52,9 @@ export class IncomingBody {
     return this.byteSize <= maxBytes;
   }
 
-  /** The whole body from its start, of which nothing is held any longer. */
+  /** The whole body from its start. Of one that is still arriving, nothing is held any longer. */
   async *stream(): AsyncGenerator<Buffer> {
+    if (this.isWhole) this.whole = this.bytes;
     yield* this.held.splice(0);
     for (let chunk; !this.isWhole && (chunk = await this.next());) yield chunk;
   }

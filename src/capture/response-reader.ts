@@ -75,7 +75,9 @@ export class ResponseReader {
     const [save, window] = [use.as === 'snapshot', windowOf(reading)];
     const maxHeld = (use.as === 'inline' && use.maxBytes) || inlineBytes;
     if (declaredBytes > captureBytes) throw tooLarge(captureBytes);
-    const fits = declaredBytes <= maxHeld && (await body.endsWithin(maxHeld));
+    const fits =
+      declaredBytes <= maxHeld &&
+      (await (maxHeld > inlineBytes ? this.snapshots.hold(reading, maxHeld) : body.endsWithin(maxHeld)));
     if (fits && body.byteSize === 0 && save) return { fields: { empty: true, byteSize: 0, data: null } };
     if (fits && (body.byteSize === 0 || (!save && isText(reading)))) return this.inline(reading);
 
@@ -88,7 +90,12 @@ export class ResponseReader {
       mediaTypeOf(asset.contentType).format === 'json' &&
       !save &&
       !parsesSoFar(decode(head, media), head.length === asset.byteSize);
-    return { fields: describeAsset(asset, head, inlineBytes), failure: isBroken ? BROKEN_JSON : undefined };
+    const storedText = body.whole && (() => decode(body.whole!, media));
+    return {
+      fields: describeAsset(asset, head, inlineBytes),
+      failure: isBroken ? BROKEN_JSON : undefined,
+      storedText,
+    };
   }
 
   private async readIntoMemory(reading: Reading): Promise<BodyResult> {

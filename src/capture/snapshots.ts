@@ -57,6 +57,18 @@ export class Snapshots {
     return this.store(reading, undefined);
   }
 
+  /** Reads up to `maxBytes` into memory, within the same bounds as a small capture. True if that is all of the body. */
+  async hold(reading: Reading, maxBytes: number): Promise<boolean> {
+    const { body, call, declaredBytes = maxBytes } = reading;
+    if (await body.endsWithin(Math.min(UNCOUNTED_BYTES, maxBytes))) return true;
+    body.watch(() => recheck(call));
+    const giveBack = await this.memory.take(
+      call.run.runId,
+      Math.min(declaredBytes, this.limits.smallCaptureBytes),
+    );
+    return this.endsWithin(maxBytes, reading).finally(giveBack);
+  }
+
   /** Holds the body in memory. A download that fails here has no reservation, and costs the run what arrived. */
   private async endsWithin(maxBytes: number, { body, call }: Reading): Promise<boolean> {
     try {

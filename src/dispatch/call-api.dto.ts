@@ -2,14 +2,18 @@ import { TextWindow } from '../capture/index.js';
 import {
   BooleanField,
   ChoiceField,
+  IntegerField,
   JsonField,
   type JsonObject,
   NestedField,
   NestedListField,
   ObjectField,
   TextField,
+  TextListField,
 } from '../platform/index.js';
 import { FILE_ENCODINGS } from './request/index.js';
+
+const MAX_PAGES = 1000;
 
 export class FileSource {
   @TextField({ optional: true }) artifactId?: string;
@@ -56,6 +60,20 @@ export class CallApiArguments extends ReadArguments {
     description: 'GET only: read a window of the response as text.',
   })
   responseText?: TextWindow;
+
+  @TextListField({
+    optional: true,
+    maxItems: 100,
+    description: 'Dotted fields to keep, such as "labels.name".',
+  })
+  select?: string[];
+
+  @IntegerField({
+    optional: true,
+    maximum: MAX_PAGES,
+    description: 'Reads only: fetch up to this many pages, and give all their items as one array.',
+  })
+  pages?: number;
 
   @BooleanField({ optional: true }) saveResponse?: boolean;
 }

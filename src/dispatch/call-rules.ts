@@ -12,6 +12,7 @@ export interface CallRules {
 }
 
 const LISTED_FIELDS = 30;
+const MAX_FIELD_LENGTH = 256;
 
 export function assertCallable({ id, rules }: Operation): void {
   if (rules.deny) {
@@ -28,13 +29,27 @@ export function assertCallable({ id, rules }: Operation): void {
 
 export function assertReadOptionsFit(
   operation: Operation,
-  { responseText, saveResponse }: CallApiArguments,
+  { responseText, saveResponse, pages, select = [] }: CallApiArguments,
 ): void {
+  if (pages && operation.isWrite) {
+    throw Problem.of(
+      'read_option_on_write',
+      `${operation.id} is a write, and only a read has pages. Nothing was sent. Send it without pages. If it only searches, the operator can mark it with the rule "read: true".`,
+    );
+  }
+  if (select.some(({ length }) => length > MAX_FIELD_LENGTH))
+    throw invalidArguments(
+      `A field of select may have ${MAX_FIELD_LENGTH} characters. Name its parent instead.`,
+    );
   if (!responseText && !saveResponse) return;
   const option = responseText ? 'responseText' : 'saveResponse';
   if (operation.isWrite) throw readOptionOnWrite(operation, option);
   if (operation.method !== 'GET')
     throw invalidArguments(`${option} works only on a GET. Call ${operation.id} without it.`);
+  if (pages || select.length > 0)
+    throw invalidArguments(
+      `${option} gives a response's own bytes, so it does not go with select or pages. Leave one out.`,
+    );
   if (responseText && saveResponse) {
     throw invalidArguments(
       'responseText and saveResponse do not go together. Save first, then page the artifact.',

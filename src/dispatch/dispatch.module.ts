@@ -6,9 +6,13 @@ import { CatalogModule } from '../catalog/index.js';
 import { HostsModule } from '../hosts/index.js';
 import { PolicyModule } from '../policy/index.js';
 import { WorkspacesModule } from '../workspaces/index.js';
+import { ApiCalls } from './api-calls.js';
 import { AssetPages } from './asset-pages.js';
 import { CallApiTool } from './call-api.tool.js';
 import { Dispatcher } from './dispatcher.js';
+import { PageWalker } from './lists/page-walker.js';
+import { Pager } from './lists/pager.js';
+import { Presenter } from './presenter.js';
 import { RequestPath } from './request-path.js';
 import { SaveApiResponseTool } from './save-api-response.tool.js';
 import { ShownHeaders } from './shown-headers.js';
@@ -32,6 +36,10 @@ const STAGES = [PrepareStage, AdmitStage, SendStage, ReadStage];
   ],
   providers: [
     ...STAGES,
+    ApiCalls,
+    Pager,
+    PageWalker,
+    Presenter,
     AssetPages,
     CallApiTool,
     Dispatcher,
@@ -40,6 +48,6 @@ const STAGES = [PrepareStage, AdmitStage, SendStage, ReadStage];
     ShownHeaders,
     Uploads,
   ],
-  exports: [Dispatcher, RequestPath],
+  exports: [ApiCalls, Pager, Dispatcher, RequestPath],
 })
 export class DispatchModule {}

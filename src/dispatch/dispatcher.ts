@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { ASSET_CONTENT_OPERATION_ID } from '../catalog/index.js';
 import { parseJson, RawJson } from '../platform/index.js';
 import type { ToolCall, ToolResult } from '../tools/index.js';
+import { ApiCalls } from './api-calls.js';
 import type { CallApiArguments } from './call-api.dto.js';
 import type { HostRequest } from './host-request.js';
 import type { HostResult } from './host-result.js';
-import { RequestPath } from './request-path.js';
 
 export interface SendOptions {
   /** Makes a dedicated tool's own result from the host's. For a write, this is what is recorded and replayed. */
@@ -19,7 +19,7 @@ export interface SendOptions {
 /** How a tool calls the operations of the catalog. Each write is a step of the tool's call. */
 @Injectable()
 export class Dispatcher {
-  constructor(private readonly path: RequestPath) {}
+  constructor(private readonly calls: ApiCalls) {}
 
   /** For a result that is meant for the model, as that of `call_api` is. JSON `data` stays text, so no digit changes. */
   send(
@@ -27,7 +27,7 @@ export class Dispatcher {
     args: CallApiArguments,
     { shape, whole, unseen }: SendOptions = {},
   ): Promise<ToolResult> {
-    return this.path.perform(call, args, {
+    return this.calls.perform(call, args, {
       use: whole ? { as: 'whole' } : undefined,
       present: (result, request) => {
         const shown = (shape?.(result) ?? result) as HostResult;
@@ -39,7 +39,7 @@ export class Dispatcher {
 
   /** For a response that the tool itself reads: up to 10 MiB are held in memory, and JSON `data` is parsed. */
   async request<Data = unknown>(call: ToolCall, args: CallApiArguments): Promise<HostResult<Data>> {
-    const result = await this.path.perform(call, args, { use: { as: 'whole' } });
+    const result = await this.calls.perform(call, args, { use: { as: 'whole' } });
     const { data } = result;
     return { ...result, data: data instanceof RawJson ? parseJson(data.text) : data } as HostResult<Data>;
   }

@@ -1,6 +1,7 @@
 import type { BodyResult } from '../capture/index.js';
 import type { Operation } from '../catalog/index.js';
-import type { Pagination, TransportError } from '../hosts/index.js';
+import type { TransportError } from '../hosts/index.js';
+import type { PaginationReport } from '../paging/index.js';
 import type { JsonObject } from '../platform/index.js';
 import { INSPECT_FIRST } from '../receipts/index.js';
 import { type Circumstances, redirectGuidance, rejectionGuidance } from './status-guidance.js';
@@ -23,7 +24,7 @@ type Answer = {
   headers?: Readonly<Record<string, string>>;
   /** The arguments of the call that reads the address in `headers`. */
   location?: JsonObject;
-  pagination?: Pagination;
+  pagination?: PaginationReport;
   warnings?: string[];
   /** Those of a body that is not shown whole, such as `artifact` and `preview`. */
   [field: string]: unknown;

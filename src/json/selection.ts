@@ -75,6 +75,8 @@ export class Selector {
 
 /** Cuts JSON texts down to dotted fields, and remembers which of them it has met. An array has each item cut down. */
 export class Selection {
+  /** Some text did not parse, so what was given of it is of no use. */
+  hasMetFault = false;
   private readonly root: FieldPlace;
   private readonly found = new Set<string>();
 
@@ -91,25 +93,30 @@ export class Selection {
     return [...new Set(this.fields)].filter((field) => !this.found.has(field));
   }
 
-  /** What is left of one text, piece by piece. It lets other work run between pieces, and throws if the text does not parse. */
+  /** What is left of one text, piece by piece. It lets other work run between pieces. */
   async *stream(pieces: AsyncIterable<string> | Iterable<string>, format = 'json'): AsyncGenerator<string> {
     const tokens = tokenizer(format);
     const speller = new Speller();
     let kept = '';
     const selector = new Selector(this.root, (token) => (kept += speller.spell(token)));
-    const select = (batch: Token[]): string => {
+    const select = (parse: () => Token[]): string => {
       kept = '';
-      for (const token of batch) selector.take(token);
+      try {
+        for (const token of parse()) selector.take(token);
+      } catch {
+        this.hasMetFault = true;
+      }
       for (const field of selector.found) this.found.add(field);
       return kept;
     };
     for await (const piece of pieces) {
       for (let at = 0; at < piece.length; at += SLICE_LENGTH) {
         if (at > 0) await setImmediate();
-        yield select(tokens.write(piece.slice(at, at + SLICE_LENGTH)));
+        yield select(() => tokens.write(piece.slice(at, at + SLICE_LENGTH)));
+        if (this.hasMetFault) return;
       }
     }
-    yield select(tokens.end());
+    yield select(() => tokens.end());
   }
 
   async of(text: string, format?: string): Promise<string> {

@@ -5,11 +5,12 @@ import { type Input, isPosition, valueOf, withValue } from './inputs.js';
 import { countOf, plain } from './names.js';
 import type { Step } from './page.js';
 
-const NOT_FORWARD =
-  /prev|before|^first|^self|current|refresh|sync|^start(cursor)?$|^(has|is)|(url|uri|href|link|path)$/;
+const NOT_FORWARD = /prev|before|^first|^self|current|refresh|sync|^start(cursor)?$/;
+const NOT_A_CURSOR = /^(has|is)|(url|uri|href|link|path)$/;
+const VAGUE_INPUT = /^(page|pageid|offset|token|from|start|since|position|key|batch)$/;
 const CURSOR =
   /cursor|continu|marker$|bookmark|^(scrollid|after|iterator|lastevaluatedkey|lastkey)$|(page|paging|pagination|skip|resume)(token|key)$/;
-const NEXT_CURSOR = /token|key$|id$|^next(page)?$/;
+const NEXT_CURSOR = /token|key$|id$|^next(page|batch|position|offset|start)?$/;
 const NEXT_OFFSET = /offset|start|skip|index|position/;
 
 /** A value of the response, and the input that it goes back in. */
@@ -64,36 +65,48 @@ export function isStrayCursor(fact: Fact): boolean {
   return isNamed && !isLastCursor(fact.value) && !isJsonObject(fact.value);
 }
 
+/** How well a value suits an input, from 0 for not at all. */
 function fitOf(fact: Fact, input: Input): number {
   const { name, value } = fact;
-  const { role } = input;
-  if (
-    value === true ||
-    role === 'size' ||
-    isJsonObject(value) !== (input.type === 'object' && value !== null)
-  )
+  const isOfOtherType = value === true || isJsonObject(value) !== (input.type === 'object' && value !== null);
+  if (input.role === 'size' || isOfOtherType || NOT_A_CURSOR.test(name) || /^https?:\/\//.test(textOf(value)))
     return 0;
-  if (/^(has|is)|(url|uri|href|link|path)$/.test(name) || /^https?:\/\//.test(textOf(value))) return 0;
+  return (isNext(fact) ? fitOfNext : fitOfUnmarked)(fact, input);
+}
+
+/** For a value whose name says that it is for the next page. */
+function fitOfNext({ name, value }: Fact, input: Input): number {
+  const { role } = input;
   const wanted = plain(input.name);
-  const takesCursor = role === 'cursor' || role === 'after';
-  const isCount = countOf(value) !== undefined;
-  if (!isNext(fact)) {
-    // Airtable's `offset` is a cursor. A number of that name only says where this page began.
-    if (name === wanted) return takesCursor || (role === 'offset' && !isCount && !isBlank(value)) ? 4 : 0;
-    return takesCursor && (CURSOR.test(name) || (name === 'token' && wanted.endsWith(name))) ? 2 : 0;
+  if (name.replace('next', '') === wanted.replace('next', '') && (role || name.startsWith('next'))) return 9;
+  if (takesCursor(input) || (role === 'before' && name.endsWith(wanted)))
+    return CURSOR.test(name) ? 8 : NEXT_CURSOR.test(name) ? 5 : 0;
+  if (countOf(value) !== undefined || isBlank(value)) {
+    if (role === 'offset') return NEXT_OFFSET.test(name) ? 6 : name === 'next' ? 2 : 0;
+    return role === 'page' && /next(page)?(number|num|no)?$/.test(name) ? 6 : 0;
   }
-  if (name.replace('next', '') === wanted.replace('next', '') && (role || name.startsWith('next'))) return 6;
-  if (takesCursor || (role === 'before' && name.endsWith(wanted))) {
-    return CURSOR.test(name) ? 5 : NEXT_CURSOR.test(name) ? 3 : 0;
-  }
-  if (!isCount && !isBlank(value))
-    return role && /^next(page)?$/.test(name) && !/[/?]/.test(textOf(value)) ? 0.5 : 0;
-  if (role === 'offset') return NEXT_OFFSET.test(name) ? 3.5 : name === 'next' ? 1 : 0;
-  return role === 'page' && /next(page)?(number|num|no)?$/.test(name) ? 3.5 : 0;
+  // A token may go back into an input whose name does not give it away, such as Stripe's `page` or Matrix's `from`.
+  const isToken = (CURSOR.test(name) || NEXT_CURSOR.test(name)) && !/^\/|\?.*=/.test(textOf(value));
+  return isToken && input.type !== 'integer' && input.type !== 'date' && VAGUE_INPUT.test(wanted) ? 1 : 0;
+}
+
+function fitOfUnmarked({ name, within, value }: Fact, input: Input): number {
+  const wanted = plain(input.name);
+  if (name !== wanted)
+    return takesCursor(input) && (CURSOR.test(name) || (name === 'token' && wanted.endsWith(name))) ? 4 : 0;
+  if (takesCursor(input)) return 7;
+  // Airtable's `offset` is a cursor. A number of that name only says where this page began.
+  const isToken = typeof value === 'string' && value !== '' && countOf(value) === undefined;
+  if (input.role === 'offset') return isToken ? 7 : 0;
+  return isToken && VAGUE_INPUT.test(wanted) && /pag|cursor/.test(within) ? 3 : 0;
+}
+
+function takesCursor({ role, name, type }: Input): boolean {
+  return role === 'cursor' || role === 'after' || (name === 'after' && type !== 'date');
 }
 
 function isNext({ name, within }: Fact): boolean {
-  return name.includes('next') || /next(page)?$/.test(within);
+  return (name.includes('next') && !name.includes('sync')) || /next(page)?$/.test(within);
 }
 
 function isLastCursor(value: unknown): boolean {

@@ -1,3 +1,5 @@
 export { type PagingDescription, pagingOf } from './describe.js';
-export type { Page, PageRequest, PageResponse, Trail } from './page.js';
-export { type PageContext, readPage } from './read-page.js';
+export { describeNext, type PaginationReport } from './next.js';
+export type { Page, PageRequest, Trail } from './page.js';
+export { readPage } from './read-page.js';
+export { advance, startWalk, type Stride, type Walk } from './walk.js';

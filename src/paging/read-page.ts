@@ -1,5 +1,5 @@
 import type { Operation } from '../catalog/index.js';
-import { isJsonObject, quoted } from '../platform/index.js';
+import { asObject, isJsonObject, quoted } from '../platform/index.js';
 import { byAddress, byLink } from './by-address.js';
 import { byCounting, firstOf } from './by-counting.js';
 import { byCursor, isStrayCursor } from './by-cursor.js';
@@ -16,7 +16,7 @@ const RULE = 'The operator can say how with the rule "paging".';
 const MORE_UNREACHABLE = `The host says that there is more, but not in a way that this operation can ask for. See search_api for its parameters. ${RULE}`;
 const UNTOLD = `Hatchway cannot tell how this operation pages, so there may be more. ${RULE}`;
 
-export interface PageContext {
+interface PageContext {
   /** From the page before, in a walk. */
   trail?: Trail;
   /** The query names that Hatchway sets itself, such as a key's. */
@@ -145,9 +145,11 @@ function hintsAtEnd({ envelope, items, total, trail, inputs }: Evidence, { body 
 
 function findList(operation: Operation, body: unknown, known?: string): { list?: List; warnings: string[] } {
   const declared = declaredBy(operation).list;
-  // Hosts leave an empty list out, or send null for it.
+  // Hosts leave an empty list out, or send null for it. Some also report an error with status 200.
+  const { ok, success, error, errors } = asObject(body);
+  const isError = ok === false || success === false || [error, errors].flat().some(Boolean);
   const leftOut = (field?: string): List | undefined =>
-    field !== undefined && (body === null || (field !== '' && isJsonObject(body)))
+    field !== undefined && !isError && (body === null || (field !== '' && isJsonObject(body)))
       ? { field, items: [] }
       : undefined;
   const stated = known === undefined ? undefined : listAt(body, known);

@@ -256,7 +256,7 @@ describe('later builds', () => {
       { 'has-more': 'false', limit: '2', 'next-offset': '6' },
       { hasMore: false, limit: 2 },
     ],
-    [{ limit: '2' }, { limit: 2 }],
+    [{ limit: '2' }, { limit: 2, hasMore: null }],
     [{ 'has-more': 'maybe', 'next-offset': '-1' }, undefined],
   ])('page a list with %j', async (headers, pagination) => {
     script = (_request, response) => {

@@ -1,19 +1,13 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { type BodyUse, ResponseReader } from '../../capture/index.js';
-import {
-  Credentials,
-  type HostCredential,
-  type HostResponse,
-  type Pagination,
-  TransportError,
-} from '../../hosts/index.js';
+import { Credentials, type HostCredential, type HostResponse, TransportError } from '../../hosts/index.js';
 import { Problem } from '../../platform/index.js';
 import type { ToolCall } from '../../tools/index.js';
 import { assetIdOf } from '../asset-pages.js';
 import type { HostRequest } from '../host-request.js';
 import { type HostResult, judgeResponse, judgeTransportFailure } from '../host-result.js';
-import { maskedPagination, standardPagination } from '../response-headers.js';
+import { addPagination } from '../lists/page-of-response.js';
 import { ShownHeaders } from '../shown-headers.js';
 
 /** What was sent, and what came back. */
@@ -80,8 +74,7 @@ export class ReadStage {
       notFollowed,
     });
     Object.assign(result, this.shownHeaders.of(headers, answered));
-    const pagination = result.ok && paginationOf(request, credential, response);
-    if (pagination) result.pagination = maskedPagination(pagination, mask);
+    if (result.ok) addPagination(result, request, { response, body, credential, mask }, use);
     return result;
   }
 }
@@ -89,17 +82,4 @@ export class ReadStage {
 function withoutBody(response: HostResponse): HostResponse {
   response.cancel();
   return { ...response, declaredBytes: 0, body: Readable.from([]) };
-}
-
-function paginationOf(
-  { host, operation, args }: HostRequest,
-  credential: HostCredential,
-  { headers }: HostResponse,
-): Pagination | undefined {
-  const fixedQuery = operation.path.includes('?')
-    ? new URLSearchParams(operation.path.split('?')[1]).keys()
-    : [];
-  const standard = standardPagination(headers, [...Object.keys(credential.query ?? {}), ...fixedQuery]);
-  const particular = host.adapter.pagination?.(headers, args.query ?? {});
-  return (standard ?? particular) && { ...standard, ...particular };
 }
