@@ -63,6 +63,9 @@ export interface Limits {
   /** Of the small captures that are in memory at once. */
   smallCaptureMemoryPerRun: number;
   smallCaptureMemoryPerProcess: number;
+  /** Calls that hold `files` in memory at once. */
+  uploadsPerRun: number;
+  uploadsPerProcess: number;
   /** Calls of `query_artifact` that run at once. */
   queriesPerRun: number;
   queriesPerProcess: number;
@@ -113,6 +116,8 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   parsedBytesPerProcess: 256 * MIB,
   smallCaptureMemoryPerRun: 64 * MIB,
   smallCaptureMemoryPerProcess: 128 * MIB,
+  uploadsPerRun: 8,
+  uploadsPerProcess: 16,
   queriesPerRun: 8,
   queriesPerProcess: 32,
 };

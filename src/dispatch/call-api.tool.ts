@@ -5,6 +5,7 @@ import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tool
 import { CallApiArguments } from './call-api.dto.js';
 import { assertCallable, readOptionOnWrite } from './call-rules.js';
 import { Dispatcher } from './dispatcher.js';
+import { Uploads } from './uploads.js';
 
 @Injectable()
 @ToolProvider()
@@ -25,6 +26,7 @@ export class CallApiTool implements Tool<CallApiArguments> {
   constructor(
     private readonly catalog: Catalog,
     private readonly dispatcher: Dispatcher,
+    private readonly uploads: Uploads,
   ) {}
 
   /** Models put a write's fields into `responseText`. Told only its own shape, they would go on using it. */
@@ -40,6 +42,7 @@ export class CallApiTool implements Tool<CallApiArguments> {
   }
 
   run(args: CallApiArguments, call: ToolCall): Promise<ToolResult> {
-    return this.dispatcher.send(call, args);
+    const send = (): Promise<ToolResult> => this.dispatcher.send(call, args);
+    return args.files?.length ? this.uploads.inTurn(call.run, send) : send();
   }
 }

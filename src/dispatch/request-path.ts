@@ -50,7 +50,7 @@ export class RequestPath {
 
     // Prepare and admit.
     const request = await this.preparing.prepare(call.run, operation, args);
-    const write = step && { step, effect: effectOf(request) };
+    const write = step && { step, effect: await effectOf(request) };
     const standIn = write && options.beforeWrite && (await options.beforeWrite(write.effect));
     if (standIn) return standIn as HostResult;
     await this.admitting.admit(call, request);

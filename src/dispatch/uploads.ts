@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { extension, lookup } from 'mime-types';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { Assets } from '../assets/index.js';
-import { invalidArguments, Problem } from '../platform/index.js';
+import { Allowance, invalidArguments, Problem, tooManyAtOnce } from '../platform/index.js';
 import type { Run } from '../runs/index.js';
 import { Workspaces } from '../workspaces/index.js';
 import type { FileSource } from './call-api.dto.js';
@@ -12,11 +12,25 @@ import type { UploadFile } from './request/index.js';
 /** Reads the `files` of a call from artifacts and from the run's workspace. */
 @Injectable()
 export class Uploads {
+  private readonly calls: Allowance;
+
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly assets: Assets,
     private readonly workspaces: Workspaces,
-  ) {}
+  ) {
+    this.calls = new Allowance({
+      perHolder: settings.limits.uploadsPerRun,
+      perProcess: settings.limits.uploadsPerProcess,
+      waitMs: settings.limits.busyWaitMs,
+      refusal: () => tooManyAtOnce('calls with files'),
+    });
+  }
+
+  /** A short call may name megabytes of files, which stay in memory until the host has answered. */
+  inTurn<Result>({ runId }: Run, call: () => Promise<Result>): Promise<Result> {
+    return this.calls.use(runId, call);
+  }
 
   async read(run: Run, sources: readonly FileSource[]): Promise<UploadFile[]> {
     const unclear = sources.findIndex(

@@ -1,9 +1,10 @@
+import { inSlices } from '../platform/index.js';
 import type { Effect } from '../tools/index.js';
 import type { HostRequest } from './host-request.js';
 import { fingerprint, formerFingerprint } from './request/index.js';
 
 /** A write as its receipt knows it. */
-export function effectOf({ operation, url, body, allowedModes }: HostRequest): Effect {
+export async function effectOf({ operation, url, body, allowedModes }: HostRequest): Promise<Effect> {
   const { id, host, method } = operation;
   return {
     apiOperationId: id,
@@ -12,7 +13,7 @@ export function effectOf({ operation, url, body, allowedModes }: HostRequest): E
     write: {
       host,
       target: `${method} ${url}`,
-      fingerprint: fingerprint(method, url, body),
+      fingerprint: await inSlices(fingerprint(method, url, body)),
       formerFingerprint: () => formerFingerprint(method, url, body),
     },
   };

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Catalog } from '../catalog/index.js';
-import { canonicalJson, Clock } from '../platform/index.js';
+import { Clock, inSlices, slicedCanonicalJson } from '../platform/index.js';
 import { outcomeOf } from '../receipts/index.js';
 import { type FinishedCall, ToolRunner } from '../tools/index.js';
 import { EventBuffer } from './event-buffer.js';
@@ -29,10 +29,11 @@ export class CallEvents implements OnModuleInit {
     this.runner.listen((call) => this.record(call));
   }
 
-  private record(call: FinishedCall): void {
+  private async record(call: FinishedCall): Promise<void> {
     const { request, tool, reply, refusal } = call;
     const { runId } = request.claims;
     const result = reply?.result;
+    const payload = await inSlices(slicedCanonicalJson({ arguments: request.arguments, result }));
     this.buffer.add({
       runId,
       key: this.idPrefix + ++this.count,
@@ -46,10 +47,7 @@ export class CallEvents implements OnModuleInit {
         status: isHttpStatus(result?.status) ? result.status : null,
         outcome: result ? outcomeOf(result) : 'refused',
         code: refusal?.code,
-        payloadDigest: this.sealer.payloadDigest(
-          runId,
-          canonicalJson({ arguments: request.arguments, result }),
-        ),
+        payloadDigest: this.sealer.payloadDigest(runId, payload),
       },
     });
   }

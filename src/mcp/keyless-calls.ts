@@ -95,7 +95,7 @@ export class KeylessCalls {
     arguments: args,
   }: KeylessRequest): Promise<string | undefined> {
     if (tool.writesOnce) return undefined;
-    return this.undelivered.find(claims, this.sealer.argumentsDigest(claims.runId, tool.name, args));
+    return this.undelivered.find(claims, await this.sealer.argumentsDigest(claims.runId, tool.name, args));
   }
 
   private mark({ runId }: RunClaims, change: () => Promise<void>): void {

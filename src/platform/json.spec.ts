@@ -1,16 +1,17 @@
 import fc from 'fast-check';
 import {
   canonicalJson,
-  canonicalJsonInSlices,
+  slicedCanonicalJson,
   isJsonObject,
-  parseJsonInSlices,
-  stringifyJsonInSlices,
+  slicedParseJson,
+  slicedStringifyJson,
   compactJson,
   JsonTooDeepError,
   parseJson,
   RawJson,
   stringifyJson,
 } from './json.js';
+import { inSlices } from './slices.js';
 
 describe('JSON that keeps its digits', () => {
   it.each(['9007199254740993', '-0', '1.10', '1e400', '0.1234567890123456789', '1E5', '12'])(
@@ -100,7 +101,7 @@ describe('the parser and the writer that can pause', () => {
       withMap: true,
     });
     const agrees = async (value: unknown) =>
-      (await stringifyJsonInSlices(value)) === (JSON.stringify(value) ?? 'null');
+      (await inSlices(slicedStringifyJson(value))) === (JSON.stringify(value) ?? 'null');
     await fc.assert(fc.asyncProperty(values, agrees), { seed: 1, numRuns: 300 });
   });
 
@@ -132,9 +133,9 @@ describe('the parser and the writer that can pause', () => {
       expect(turns).toBeGreaterThan(3);
       return result;
     }
-    const value = await withTurns(parseJsonInSlices(text));
-    expect(await withTurns(stringifyJsonInSlices(value))).toBe(text);
-    expect(await withTurns(canonicalJsonInSlices(value))).toBe(text);
+    const value = await withTurns(inSlices(slicedParseJson(text)));
+    expect(await withTurns(inSlices(slicedStringifyJson(value)))).toBe(text);
+    expect(await withTurns(inSlices(slicedCanonicalJson(value)))).toBe(text);
     expect(stringifyJson(value)).toBe(text);
   });
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { BatchedLookup, currentTurn, Database, type JsonObject } from '../platform/index.js';
+import { BatchedLookup, currentTurn, Database, givenText, type JsonObject } from '../platform/index.js';
 import { Authority, type AuthorityRow, authoritySql, type Run, type RunClaims } from '../runs/index.js';
 import { unknownResult } from './outcome.js';
 import { ReceiptSealer } from './receipt-sealer.js';
@@ -19,11 +19,12 @@ export interface CallState {
 type Row = AuthorityRow & Receipt & { inspectingSince: string | null };
 
 const CALL_STATE = authoritySql({
+  runId: givenText(0),
   columns: `${RECEIPT_SQL},
     (SELECT now()::text FROM runner_receipts blocked
      WHERE (blocked.company_id, blocked.task_id) = (run.company_id, run.task_id) AND blocked.inspectable_at IS NOT NULL
      LIMIT 1) AS "inspectingSince"`,
-  joins: 'LEFT JOIN runner_receipts receipt ON (receipt.run_id, receipt.call_id) = (run.id, $2)',
+  joins: `LEFT JOIN runner_receipts receipt ON (receipt.run_id, receipt.call_id) = (run.id, ${givenText(1)})`,
 });
 
 /** Reads receipts on behalf of the run that they belong to. */

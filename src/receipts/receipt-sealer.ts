@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import {
   canonicalJson,
+  inSlices,
   type JsonObject,
   parseJson,
   RawJson,
   type SealContext,
   Sealer,
+  slicedCanonicalJson,
   stringifyJson,
 } from '../platform/index.js';
 import { type ReceiptKey, WHOLE_CALL } from './receipt.js';
@@ -15,8 +17,8 @@ import { type ReceiptKey, WHOLE_CALL } from './receipt.js';
 export class ReceiptSealer {
   constructor(private readonly sealer: Sealer) {}
 
-  argumentsDigest(runId: string, tool: string, args: unknown): string {
-    return this.sealer.digest(canonicalJson(args), ['arguments', runId, tool]);
+  async argumentsDigest(runId: string, tool: string, args: unknown): Promise<string> {
+    return this.sealer.digest(await inSlices(slicedCanonicalJson(args)), ['arguments', runId, tool]);
   }
 
   stepDigest(runId: string, asked: unknown): string {

@@ -26,8 +26,8 @@ export interface AuthorityRow {
   permissions: string[];
 }
 
-/** The query for an {@link AuthorityRow} of the run `$1`. Others add to it, so that a call costs one round trip. */
-export function authoritySql({ columns = '', joins = '' } = {}): string {
+/** The query for an {@link AuthorityRow} of one run. Others add to it, so that a call costs one round trip. */
+export function authoritySql({ runId = '$1', columns = '', joins = '' } = {}): string {
   return `
     SELECT run.status, run.generation, run.agent_id, run.task_id, run.responsible_user_id, run.scope, run.hosts,
       run.api_tools, run.provider, run.kind, run.connection_id, run.sealed_secrets,
@@ -37,7 +37,7 @@ export function authoritySql({ columns = '', joins = '' } = {}): string {
     JOIN runner_tasks task ON (task.company_id, task.id) = (run.company_id, run.task_id)
     JOIN runner_agents agent ON (agent.company_id, agent.id) = (run.company_id, run.agent_id)
     ${joins}
-    WHERE run.id = $1`;
+    WHERE run.id = ${runId}`;
 }
 
 const READ_AUTHORITY = prepared(authoritySql());

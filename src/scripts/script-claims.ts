@@ -52,7 +52,7 @@ export class ScriptClaims {
       callId,
       ownerDigest: this.ids.ownerOf(run),
       codeDigest: this.ids.codeDigest(run, code),
-      argumentsDigest: this.receiptSealer.argumentsDigest(run.runId, call.tool.name, call.arguments),
+      argumentsDigest: await this.receiptSealer.argumentsDigest(run.runId, call.tool.name, call.arguments),
       holder: randomUUID(),
       startedAt: this.clock.now(),
     };

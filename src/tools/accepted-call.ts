@@ -16,7 +16,7 @@ export class AcceptedCall implements ToolCall, SteppingCall {
   readonly keyless?: KeylessCall;
   readonly arguments: unknown;
   script?: RunningScript;
-  private digest?: string;
+  private digest?: Promise<string>;
   private requestCount = 0;
   private readonly inspectedHosts = new Set<string>();
   private readonly readHosts = new WeakMap<ToolResult, string>();
@@ -38,7 +38,7 @@ export class AcceptedCall implements ToolCall, SteppingCall {
     return this.script?.stopped ?? this.request.hangUp.signal;
   }
 
-  get argumentsDigest(): string {
+  argumentsDigest(): Promise<string> {
     return (this.digest ??= this.services.sealer.argumentsDigest(
       this.run.runId,
       this.tool.name,

@@ -27,7 +27,7 @@ export class RepeatedCalls {
 
   async judge(call: AcceptedCall, receipt: Receipt): Promise<Repeat> {
     const { run, tool } = call;
-    if (receipt.argumentsDigest !== call.argumentsDigest) throw callIdConflict();
+    if (receipt.argumentsDigest !== (await call.argumentsDigest())) throw callIdConflict();
     if (receipt.step === WHOLE_CALL) return { recorded: (await this.open(call, receipt)).result };
 
     const recorded = await this.results.find(run, call.callId!);

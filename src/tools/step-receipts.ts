@@ -27,7 +27,7 @@ export class StepReceipts {
       tool: tool.name,
       callId,
       step: step.number,
-      argumentsDigest: call.argumentsDigest,
+      argumentsDigest: await call.argumentsDigest(),
       stepDigest: step.digest,
       callerRequestId: call.keyless?.requestId,
       effect,

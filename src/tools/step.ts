@@ -33,7 +33,7 @@ export interface SteppingCall {
   readonly tool: Tool;
   readonly run: Run;
   readonly callId?: string;
-  readonly argumentsDigest: string;
   readonly keyless?: KeylessCall;
+  argumentsDigest(): Promise<string>;
   recheck(): Promise<Run>;
 }

@@ -4,7 +4,8 @@ import {
   isJsonObject,
   Metrics,
   parseDto,
-  parseEmbeddedJson,
+  inSlices,
+  slicedParseEmbeddedJson,
   Problem,
   Shutdown,
   toProblem,
@@ -117,7 +118,7 @@ export class ToolRunner {
       const { recorded } = repeat;
       return {
         replayed: true,
-        result: tool.replay ? await tool.replay(recorded, argumentsOf(call), call) : recorded,
+        result: tool.replay ? await tool.replay(recorded, await argumentsOf(call), call) : recorded,
       };
     }
     if (repeat) call.goOnFrom(repeat.made);
@@ -127,7 +128,7 @@ export class ToolRunner {
 
   private async run(call: AcceptedCall): Promise<ToolResult> {
     if (call.tool.isOffered) await this.services.authority.assertOffered(call.tool, call.run);
-    return call.tool.run(argumentsOf(call), call);
+    return call.tool.run(await argumentsOf(call), call);
   }
 
   /** Only a result that reaches the model lifts a block, so this waits until the tool has ended. */
@@ -157,9 +158,10 @@ export class ToolRunner {
   }
 }
 
-function argumentsOf(call: AcceptedCall): object {
+async function argumentsOf(call: AcceptedCall): Promise<object> {
   const { tool, arguments: given } = call;
-  const args = typeof given === 'string' ? parseEmbeddedJson(given.trim() || '{}') : given;
+  const args =
+    typeof given === 'string' ? await inSlices(slicedParseEmbeddedJson(given.trim() || '{}')) : given;
   try {
     return parseDto(tool.arguments, args, { repair: true });
   } catch (error) {

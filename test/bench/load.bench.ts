@@ -58,6 +58,17 @@ const SCENARIOS: Scenario[] = [
   { name: '9.5 MiB of different decimals', answers: ['200'], prepare: writes(1, (index) => `${index}.0`) },
   { name: '9.5 MiB of {}', answers: ['200'], prepare: writes(1, () => '{}') },
   {
+    name: '9.5 MiB of 1.0, as a string',
+    answers: ['200'],
+    prepare: ({ url }) => ({
+      url: `${url}/runner/v1/tools/call_api`,
+      count: 1,
+      head: '{"callId":"call","arguments":{"operationId":"POST /items","body":"',
+      middle: listOf(one, LEGAL),
+      tail: '"}}',
+    }),
+  },
+  {
     name: '9.5 MiB of 1.0, over MCP',
     answers: ['200'],
     prepare: ({ url }) => ({

@@ -1,6 +1,6 @@
 import { fingerprint } from '../../src/dispatch/request/index.js';
 import { bodyFieldNames } from '../../src/dispatch/request/index.js';
-import { parseJson } from '../../src/platform/index.js';
+import { atOnce, parseJson } from '../../src/platform/index.js';
 import { file, invalid, partsOf, planner, refusal } from './planning.js';
 
 const [JSON_TYPE, FORM, MULTIPART] = [
@@ -219,7 +219,7 @@ it.each([JSON_TYPE, FORM, MULTIPART])(
     const isMultipart = contentType === MULTIPART;
     const of = (body, files) => {
       const request = plan({ body, contentType, files: isMultipart ? files : [] });
-      return fingerprint('POST', request.url, request);
+      return atOnce(fingerprint('POST', request.url, request));
     };
     const original = of({ x: 1, y: { p: 1, q: 2 } }, [a, b]);
     expect(of('{"y": {"q": 2, "p": 1}, "x": 1}', [b, { ...a, field: 'file' }])).toBe(original);

@@ -7,6 +7,7 @@ import { buffer } from 'node:stream/consumers';
 import { DEFAULT_LIMITS } from '../../config/index.js';
 import { loadHostCatalog } from '../../src/catalog/index.js';
 import { encodeBody, planRequest } from '../../src/dispatch/request/index.js';
+import { atOnce } from '../../src/platform/index.js';
 import { HttpClient } from '../../src/hosts/index.js';
 import { DATA, file, hostWith, partsOf } from './planning.js';
 import { leavesOf, sampler } from './sample.js';
@@ -97,7 +98,7 @@ async function call(host, operation, variant, namesType) {
     ...(variant && contentFor(variant, sample)),
   };
 
-  const { url, headers, body } = planRequest(operation, args, { host, companyId: 'acme', limits });
+  const { url, headers, body } = atOnce(planRequest(operation, args, { host, companyId: 'acme', limits }));
   const encoded = encodeBody(body, args.files ?? [], limits);
   if (encoded) headers['content-type'] = encoded.contentType;
   received = undefined;

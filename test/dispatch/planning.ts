@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { DEFAULT_LIMITS } from '../../config/index.js';
 import { loadHostCatalog } from '../../src/catalog/index.js';
 import { encodeBody, planRequest } from '../../src/dispatch/request/index.js';
+import { atOnce } from '../../src/platform/index.js';
 
 export const ORIGIN = 'http://host.test';
 export const DATA = resolve('../shared/data');
@@ -30,7 +31,7 @@ export async function planner(
 }
 
 export function requestFor(operation, args, context) {
-  const { body, ...request } = planRequest(operation, args, context);
+  const { body, ...request } = atOnce(planRequest(operation, args, context));
   const encoded = encodeBody(body, args.files ?? [], context.limits);
   const target = request.url.slice(operation.baseUrl.length);
   return { ...request, ...encoded, target, text: encoded?.bytes.toString() };

@@ -1,4 +1,4 @@
-import { BatchedLookup, Database } from '../../src/platform/index.js';
+import { BatchedLookup, Database, givenText } from '../../src/platform/index.js';
 import { useService } from '../support/service.js';
 
 const service = useService();
@@ -6,7 +6,7 @@ const lookupOf = <Row>(sql: string) => new BatchedLookup<Row>(service.hatchway.a
 
 test('those who ask together share one query, and each gets its own row or none', async () => {
   const lookup = lookupOf<{ first: string; second: string; transaction: string }>(
-    `SELECT $1 AS first, $2 AS second, pg_current_xact_id() AS transaction WHERE $1 <> 'none'`,
+    `SELECT ${givenText(0)} AS first, ${givenText(1)} AS second, pg_current_xact_id() AS transaction WHERE ${givenText(0)} <> 'none'`,
   );
   const hostile = `'); -- $2 "é" \\`;
   const rows = await Promise.all([
@@ -31,7 +31,7 @@ test('nobody joins a query that has left', async () => {
 });
 
 test('a failure reaches all who asked, and none who ask later', async () => {
-  const lookup = lookupOf('SELECT 6 / $1::int AS quotient');
+  const lookup = lookupOf(`SELECT 6 / ${givenText(0)}::int AS quotient`);
   const settled = await Promise.allSettled([lookup.find('0'), lookup.find('2')]);
   expect(settled.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
   expect(await lookup.find('2')).toMatchObject({ quotient: 3 });

@@ -13,6 +13,7 @@ const service = useService(() => ({
     bytesInFlightPerRun: 250 * KIB,
     bytesInFlightPerProcess: 350 * KIB,
     parsedBytesPerRun: 2 * MIB,
+    uploadsPerRun: 1,
     queriesPerRun: 2,
     queriesPerProcess: 3,
   },
@@ -99,6 +100,24 @@ test('a body that breaks off gives its room back', async () => {
   await eventually(async () => (await runner.call('call_api', large('a'))).status === 429);
   call.destroy();
   await eventually(async () => (await runner.call('call_api', large('a'))).status === 200);
+});
+
+test('calls with files are bounded for a run', async () => {
+  const runner = await service.hatchway.admit();
+  const { artifactId } = (await runner.result('save_api_response', LIST)).artifact;
+  const upload = (field: string) =>
+    runner.call('call_api', {
+      operationId: 'POST /items',
+      contentType: 'multipart/form-data',
+      files: [{ artifactId, field }],
+    });
+  const { release, arrived } = holdAnswers(service.host);
+  const held = upload('a');
+  await arrived();
+  expect(refusal(await upload('b'))).toBe('429 rate_limited');
+  release();
+  await held;
+  expect((await upload('b')).body.result.ok).toBe(true);
 });
 
 test('queries are bounded for a run and for the process', async () => {

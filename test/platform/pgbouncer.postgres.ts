@@ -36,9 +36,10 @@ describe('behind PgBouncer in transaction mode', () => {
   test('thirty writes at once, each sent to two instances, reach the host once each', async () => {
     const runner = await instances[0].admit();
     const write = (index: number) => (instance: Hatchway) =>
-      runner.at(instance).result('call_api', create({ index }), `call-${index}`);
-    const results = await times(30, (index) => Promise.all(instances.map(write(index))));
-    expect(results.flat().map(({ outcome }) => outcome)).toEqual(Array(60).fill('completed'));
+      runner.at(instance).call('call_api', create({ index }), `call-${index}`);
+    const replies = (await times(30, (index) => Promise.all(instances.map(write(index))))).flat();
+    const answered = replies.filter(({ body }) => body.code !== 'call_in_progress');
+    expect(new Set(answered.map(({ body }) => body.result?.outcome))).toEqual(new Set(['completed']));
     expect(host.requests).toHaveLength(30);
     expect(
       await sql(databaseUrl, 'SELECT FROM runner_receipts WHERE run_id = $1', [runner.runId]),

@@ -3,6 +3,7 @@ import { load } from 'js-yaml';
 import { DEFAULT_LIMITS, resolveCatalogSettings } from '../../config/index.js';
 import { loadHostCatalog } from '../../src/catalog/index.js';
 import { planRequest } from '../../src/dispatch/request/index.js';
+import { atOnce } from '../../src/platform/index.js';
 import { requiredInputs } from './required-inputs.js';
 import { rivalsOf, routesOf } from './router.js';
 
@@ -80,7 +81,9 @@ function attempt({ host, byId }, id, args = requiredInputs(byId.get(id))) {
   const operation = byId.get(id);
   try {
     const companyId = String(args.pathParams.companyId ?? 'acme');
-    const { url, headers } = planRequest(operation, args, { host, companyId, limits: DEFAULT_LIMITS });
+    const { url, headers } = atOnce(
+      planRequest(operation, args, { host, companyId, limits: DEFAULT_LIMITS }),
+    );
     const [path, query] = url.slice(operation.baseUrl.length).split(/\?(.*)/s);
     return { args, request: { path: decodeURI(path), query: new URLSearchParams(query), headers } };
   } catch (error) {

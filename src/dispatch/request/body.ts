@@ -5,8 +5,10 @@ import {
   isJsonObject,
   type JsonObject,
   JsonTooDeepError,
-  parseJson,
   quoted,
+  type Sliced,
+  slicedParseJson,
+  slicedStringifyJson,
   stringifyJson,
 } from '../../platform/index.js';
 import { bodyRequired, needsBody } from './body-description.js';
@@ -30,12 +32,12 @@ import { isBlank, isStructured, scalarText, wellFormed } from './text.js';
 const NO_BODY: BodyPlan = { kind: 'none' };
 const OTHER_CHARSET = /;\s*charset="?(?!"?utf-?8)/i;
 
-export function planBody(
+export function* planBody(
   operation: Operation,
   args: RequestArguments,
   limits: RequestContext['limits'],
   warnings: string[],
-): PlannedBody {
+): Sliced<PlannedBody> {
   const body = isBlank(args.body) ? undefined : args.body;
   const { files = [] } = args;
   if (operation.method === 'GET' || operation.method === 'HEAD') {
@@ -57,7 +59,7 @@ export function planBody(
   const kind = kindOf(variant.mediaType);
   if (kind === 'multipart') {
     assertNoEncoding(variant.mediaType, files);
-    const value = asFields(body ?? {}, variant);
+    const value = yield* asFields(body ?? {}, variant);
     const fields = fieldParts(operation, variant, value, bodyBudget(limits));
     const fileFields = fileFieldsFor(operation, variant, files, warnings);
     return { kind, contentType: essence(variant.mediaType), fields, fileFields, value };
@@ -67,10 +69,10 @@ export function planBody(
     const isWholeBody =
       named && body === undefined && !files.some(({ field, encoding }) => field || encoding);
     if (kind !== 'json' || isWholeBody) return planFile([variant.mediaType], files, body);
-    return planEmbedded(variant.mediaType, typeof body === 'string' ? parseBody(body) : body, files);
+    return planEmbedded(variant.mediaType, typeof body === 'string' ? yield* parseBody(body) : body, files);
   }
 
-  const { text, value } = asText(operation, variant, body, bodyBudget(limits));
+  const { text, value } = yield* asText(operation, variant, body, bodyBudget(limits));
   const bytes = Buffer.byteLength(text);
   bodyBudget(limits).spend(bytes);
   if (bytes !== text.length && OTHER_CHARSET.test(variant.mediaType)) {
@@ -104,42 +106,42 @@ function planFile(mediaTypes: string[], files: readonly FileArgument[], body: un
   );
 }
 
-function asText(
+function* asText(
   operation: Operation,
   variant: BodyVariant,
   body: unknown,
   budget: ByteBudget,
-): { text: string; value: unknown } {
+): Sliced<{ text: string; value: unknown }> {
   const kind = kindOf(variant.mediaType);
   if (kind === 'json') {
-    const value = typeof body === 'string' ? jsonIn(body, shapeOf(operation, variant.schema)) : body;
-    return { text: stringifyJson(value), value };
+    const value = typeof body === 'string' ? yield* jsonIn(body, shapeOf(operation, variant.schema)) : body;
+    return { text: yield* slicedStringifyJson(value), value };
   }
   if (kind === 'form') {
     const isEncoded = typeof body === 'string' && /^[\w%][^\s=]*=\S*$/.test(body);
     if (isEncoded) return { text: wellFormed(body), value: body };
-    const value = asFields(body, variant);
+    const value = yield* asFields(body, variant);
     return { text: formText(operation, variant, value, budget), value };
   }
   return { text: rawText(body, essence(variant.mediaType)), value: body };
 }
 
 /** What a string stands for in a JSON body: the value it spells, unless a string is what is wanted. */
-function jsonIn(text: string, shape: Shape): unknown {
+function* jsonIn(text: string, shape: Shape): Sliced<unknown> {
   const isUntyped = shape.types.size === 0;
   const spellsStructure = /^\s*[[{]/.test(text) && (isUntyped || takesStructure(shape));
-  return (isUntyped || shape.types.has('string')) && !spellsStructure ? text : parseBody(text);
+  return (isUntyped || shape.types.has('string')) && !spellsStructure ? text : yield* parseBody(text);
 }
 
-function asFields(body: unknown, { mediaType }: BodyVariant): JsonObject {
-  const value = typeof body === 'string' ? parseBody(body) : body;
+function* asFields(body: unknown, { mediaType }: BodyVariant): Sliced<JsonObject> {
+  const value = typeof body === 'string' ? yield* parseBody(body) : body;
   if (isJsonObject(value)) return value;
   throw invalidArguments(`As ${quoted(mediaType)}, "body" is a set of fields. Send it as an object.`);
 }
 
-function parseBody(text: string): unknown {
+function* parseBody(text: string): Sliced<unknown> {
   try {
-    return parseJson(text, MAX_NESTING);
+    return yield* slicedParseJson(text, MAX_NESTING);
   } catch (error) {
     throw invalidArguments(
       error instanceof JsonTooDeepError

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { canonicalJson, ExactNumber, isJsonObject, parseJson } from '../../platform/index.js';
+import { ExactNumber, type Sliced, slicedCanonicalJson, slicedParseJson } from '../../platform/index.js';
 import { kindOf } from './media-type.js';
 import { DEFAULT_FILE_FIELD } from './file-fields.js';
 import type { EncodedBody, UploadFile } from './request-plan.js';
@@ -12,55 +12,57 @@ type Field = [name: string, value: string];
 
 const JSON_NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:e([+-]?\d{1,9}))?$/i;
 const LIST_ITEM = /^(.*)\[(\d*)\]$/s;
+const FIELDS_PER_SLICE = 1000;
 const STARTS_STRUCTURE = /^\s*[[{]/;
 
-export function fingerprint(method: string, url: string, body: EncodedBody | undefined): string {
-  return JSON.stringify([method, ofUrl(url), body && ofBody(body)]);
+export function* fingerprint(method: string, url: string, body: EncodedBody | undefined): Sliced<string> {
+  return JSON.stringify([method, yield* ofUrl(url), body && (yield* ofBody(body))]);
 }
 
 /** Without the origin, since processes may reach one host at different addresses. */
-function ofUrl(url: string): unknown {
+function* ofUrl(url: string): Sliced<unknown> {
   const { pathname, searchParams } = new URL(url);
   const path = pathname.replace(/%[\da-f]{2}/gi, (escape) => {
     const char = String.fromCharCode(parseInt(escape.slice(1), 16));
     return /[^ -~]|[/%]/.test(char) ? escape.toUpperCase() : char;
   });
-  return [path, ordered([...searchParams])];
+  return [path, yield* ordered(searchParams)];
 }
 
 /** Nothing for a body that says nothing, such as `{}`, which a host reads like no body at all. */
-function ofBody({ plan, files, bytes, contentType }: EncodedBody): string | undefined {
+function* ofBody({ plan, files, bytes, contentType }: EncodedBody): Sliced<string | undefined> {
   switch (plan.kind) {
     case 'text':
-      return kindOf(contentType) === 'json' ? ofJson(plan.value) : ofBytes(bytes, contentType);
+      return kindOf(contentType) === 'json' ? yield* ofJson(plan.value) : yield* ofBytes(bytes, contentType);
     case 'file':
-      return ofBytes(bytes, contentType);
+      return yield* ofBytes(bytes, contentType);
     case 'multipart':
-      return ofFields([
+      return yield* ofFields([
         ...plan.fields.map(fieldOfPart),
         ...files.map(fieldOfFile).sort(([, a], [, b]) => (a < b ? -1 : 1)),
       ]);
   }
 }
 
-function ofBytes(bytes: Buffer, contentType: string): string | undefined {
+function* ofBytes(bytes: Buffer, contentType: string): Sliced<string | undefined> {
   if (bytes.length === 0) return undefined;
-  if (kindOf(contentType) === 'form') return ofFields([...new URLSearchParams(bytes.toString())]);
-  const structure = STARTS_STRUCTURE.test(bytes.toString('utf8', 0, 64)) && structureIn(bytes.toString());
-  return structure ? ofJson(structure) : `bytes ${sha256(bytes)}`;
+  if (kindOf(contentType) === 'form') return yield* ofFields([...new URLSearchParams(bytes.toString())]);
+  const structure =
+    STARTS_STRUCTURE.test(bytes.toString('utf8', 0, 64)) && (yield* structureIn(bytes.toString()));
+  return structure ? yield* ofJson(structure) : `bytes ${sha256(bytes)}`;
 }
 
-function ofJson(value: unknown): string | undefined {
-  const text = canonicalJson(withNumbersByValue(value, new Map()));
+function* ofJson(value: unknown): Sliced<string | undefined> {
+  const text = yield* slicedCanonicalJson(value, numbersByValue());
   return text === '{}' ? undefined : `json ${sha256(text)}`;
 }
 
-function ofFields(fields: Field[]): string | undefined {
-  return fields.length === 0 ? undefined : `fields ${sha256(JSON.stringify(ordered(fields)))}`;
+function* ofFields(fields: Field[]): Sliced<string | undefined> {
+  return fields.length === 0 ? undefined : `fields ${sha256(JSON.stringify(yield* ordered(fields)))}`;
 }
 
 /** A field that holds JSON is spelt out in brackets, and `a[]` and `a[0]` are read as `a`. A list keeps its order. */
-function ordered(fields: Field[]): [name: string, values: string[]][] {
+function* ordered(fields: Iterable<Field>): Sliced<[name: string, values: string[]][]> {
   const byName = new Map<string, string[]>();
   const add = (given: string, value: string): void => {
     const [, list, index] = LIST_ITEM.exec(given) ?? [];
@@ -69,8 +71,10 @@ function ordered(fields: Field[]): [name: string, values: string[]][] {
     if (!byName.has(name)) byName.set(name, []);
     byName.get(name)!.push(numberByValue(value));
   };
+  let count = 0;
   for (const [name, value] of fields) {
-    const structure = STARTS_STRUCTURE.test(value) && structureIn(value);
+    if (++count % FIELDS_PER_SLICE === 0) yield;
+    const structure = STARTS_STRUCTURE.test(value) && (yield* structureIn(value));
     if (structure) writeBracketed(name, structure, (key, pieces) => add(key, pieces.join()));
     else add(name, value);
   }
@@ -85,25 +89,22 @@ function fieldOfFile({ field, name, bytes }: UploadFile): Field {
   return [field || DEFAULT_FILE_FIELD, `file ${sha256(bytes)} ${name}`];
 }
 
-function structureIn(text: string): object | undefined {
+function* structureIn(text: string): Sliced<object | undefined> {
   try {
-    return parseJson(text) as object;
+    return (yield* slicedParseJson(text)) as object;
   } catch {
     return undefined;
   }
 }
 
-/** `known` spares a body that repeats one number a million times from working it out each time. */
-function withNumbersByValue(value: unknown, known: Map<string, ExactNumber>): unknown {
-  if (value instanceof ExactNumber) {
-    if (!known.has(value.text)) known.set(value.text, new ExactNumber(numberByValue(value.text)));
-    return known.get(value.text);
-  }
-  if (Array.isArray(value)) return value.map((item) => withNumbersByValue(item, known));
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, withNumbersByValue(item, known)]),
-  );
+/** It remembers the last, which spares a body that repeats one number a million times from working it out each time. */
+function numbersByValue(): (value: unknown) => unknown {
+  let last: { given: ExactNumber; respelt: ExactNumber } | undefined;
+  return (given) => {
+    if (!(given instanceof ExactNumber)) return given;
+    if (last?.given !== given) last = { given, respelt: new ExactNumber(numberByValue(given.text)) };
+    return last.respelt;
+  };
 }
 
 /** One spelling for each number: JavaScript's own where a double holds it exactly. Other text stays as it is. */

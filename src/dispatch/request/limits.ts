@@ -37,7 +37,6 @@ export function checkNesting(value: unknown, argument: string, depth = 1): void 
   if (depth > MAX_NESTING) {
     throw invalidArguments(`"${argument}" is nested more than ${MAX_NESTING} levels deep. Flatten it.`);
   }
-  for (const member of Array.isArray(value) ? value : Object.values(value)) {
-    checkNesting(member, argument, depth + 1);
-  }
+  if (Array.isArray(value)) for (const item of value) checkNesting(item, argument, depth + 1);
+  else for (const key in value) checkNesting(value[key], argument, depth + 1);
 }

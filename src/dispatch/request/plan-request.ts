@@ -1,4 +1,5 @@
 import type { Operation } from '../../catalog/index.js';
+import type { Sliced } from '../../platform/index.js';
 import { planBody } from './body.js';
 import { buildHeaders } from './headers.js';
 import { urlBudget } from './limits.js';
@@ -7,11 +8,11 @@ import { buildQuery } from './query.js';
 import type { RequestArguments, RequestContext, RequestPlan } from './request-plan.js';
 
 /** Turns a call's arguments into a request, or throws every refusal that needs no file to be read. */
-export function planRequest(
+export function* planRequest(
   operation: Operation,
   args: RequestArguments,
   context: RequestContext,
-): RequestPlan {
+): Sliced<RequestPlan> {
   const budget = urlBudget(context.limits);
   budget.spend(operation.baseUrl.length);
   const { path, fixedQuery, pathValues } = buildPath(operation, args, context, budget);
@@ -20,7 +21,7 @@ export function planRequest(
   return {
     url: operation.baseUrl + path + query,
     pathValues,
-    body: planBody(operation, args, context.limits, warnings),
+    body: yield* planBody(operation, args, context.limits, warnings),
     headers: buildHeaders(operation, args.headerParams ?? {}, context),
     warnings,
   };

@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../../config/index.js';
 import { Catalog, type Operation } from '../../catalog/index.js';
 import { Hosts } from '../../hosts/index.js';
+import { inSlices } from '../../platform/index.js';
 import type { Run } from '../../runs/index.js';
 import type { CallApiArguments } from '../call-api.dto.js';
 import { rulesForCall } from '../call-rules.js';
@@ -22,7 +23,7 @@ export class PrepareStage {
   async prepare(run: Run, operation: Operation, args: CallApiArguments): Promise<HostRequest> {
     const { limits } = this.settings;
     const host = this.hosts.find(operation.host)!;
-    const plan = planRequest(operation, args, { host, companyId: run.companyId, limits });
+    const plan = await inSlices(planRequest(operation, args, { host, companyId: run.companyId, limits }));
     const { pathValues } = plan;
     const shadowed = this.catalog.shadowedBy(operation, pathValues);
     const rules = rulesForCall({ operation, shadowed, pathValues }, args, run);

@@ -5,24 +5,25 @@ type Values = (string | undefined)[];
 
 const MAX_LOOKUPS = 100;
 
+/** In the SQL of a {@link BatchedLookup}, the value at this index of those given to `find`. */
+export function givenText(index: number): string {
+  return `(asked.given ->> ${index})`;
+}
+
 /** A query for one row, which simultaneous callers send together. Nothing is cached. */
 export class BatchedLookup<Row> {
   private readonly statement: Statement;
   private readonly batcher = new Batcher(MAX_LOOKUPS, (asked: Values[]) => this.findAll(asked));
 
-  /** `sql` takes text parameters, as `$1`, `$2` and so on. */
+  /** `sql` names the values that `find` is given as {@link givenText}. */
   constructor(
     private readonly database: Database,
     sql: string,
   ) {
-    const forEach = sql.replace(
-      /\$(\d+)/g,
-      (_parameter, number: string) => `(asked.given ->> ${+number - 1})`,
-    );
     // JSON, unlike an array, hides the batch's size, so the planner keeps one plan. LIMIT makes that a loop of index lookups.
     this.statement = prepared(`
       SELECT asked.place, found.*
-      FROM jsonb_array_elements($1) WITH ORDINALITY AS asked (given, place), LATERAL (${forEach} LIMIT 1) found`);
+      FROM jsonb_array_elements($1) WITH ORDINALITY AS asked (given, place), LATERAL (${sql} LIMIT 1) found`);
   }
 
   find(...values: Values): Promise<Row | undefined> {

@@ -2,13 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import { type Limits, MAX_NESTING, MIB } from '../../../config/index.js';
 import { ERRORS } from '../errors/catalog.js';
 import { invalidArguments, Problem } from '../problem.js';
-import type { JsonMeter } from './meter.js';
-import { JsonTooDeepError, parseJsonInSlices } from './parse.js';
+import { inSlices } from '../slices.js';
+import { BRACKET_BYTES, type JsonMeter } from './meter.js';
+import { JsonTooDeepError, slicedParseJson } from './parse.js';
 
 // Room for the envelope around a value that may itself use all of its levels, and all of its bytes.
 const ENVELOPE_LEVELS = 8;
 const ENVELOPE_BYTES = MIB;
-const BYTE_ORDER_MARK = '\ufeff';
+const BYTE_ORDER_MARK = /^\ufeff/;
 
 /** A message that is not JSON at all. */
 export class MalformedJson extends Problem {
@@ -21,12 +22,9 @@ export class MalformedJson extends Problem {
 /** Parses what a caller has sent, with its digits kept. It throws only problems. */
 export async function parseIncoming(bytes: Buffer): Promise<unknown> {
   if (!isUtf8(bytes)) throw new MalformedJson('');
-  const text = bytes.toString();
+  const text = bytes.toString().replace(BYTE_ORDER_MARK, '');
   try {
-    return await parseJsonInSlices(
-      text.slice(text.startsWith(BYTE_ORDER_MARK) ? 1 : 0),
-      MAX_NESTING + ENVELOPE_LEVELS,
-    );
+    return await inSlices(slicedParseJson(text, MAX_NESTING + ENVELOPE_LEVELS));
   } catch (error) {
     if (error instanceof JsonTooDeepError) {
       throw invalidArguments(`JSON may be nested at most ${MAX_NESTING} levels deep. Send a flatter value.`);
@@ -37,8 +35,8 @@ export async function parseIncoming(bytes: Buffer): Promise<unknown> {
 }
 
 /** A call may be longer than the request that it makes, but only by its escapes and white space. */
-export function cannotFit({ structureBytes }: JsonMeter, { requestBytes }: Limits): boolean {
-  return structureBytes > requestBytes + ENVELOPE_BYTES;
+export function cannotFit({ structureBytes, parsedBytes }: JsonMeter, { requestBytes }: Limits): boolean {
+  return Math.max(structureBytes, parsedBytes / BRACKET_BYTES) > requestBytes + ENVELOPE_BYTES;
 }
 
 export function requestTooLarge(maxBytes: number): Problem {

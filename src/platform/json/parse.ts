@@ -1,4 +1,4 @@
-import { atOnce, inSlices, type Sliced } from '../slices.js';
+import { atOnce, type Sliced } from '../slices.js';
 import { closingQuote } from './text.js';
 import { ExactNumber, type JsonObject } from './values.js';
 
@@ -15,11 +15,9 @@ export function parseJson(text: string, maxDepth = DEFAULT_MAX_DEPTH): unknown {
   return suitsNativeParser(text, maxDepth) ? JSON.parse(text) : atOnce(new Parser(text, maxDepth).parse());
 }
 
-/** As {@link parseJson}, for text that a caller may have made long. Other calls are served meanwhile. */
-export async function parseJsonInSlices(text: string, maxDepth = DEFAULT_MAX_DEPTH): Promise<unknown> {
-  return text.length <= SLICE_LENGTH
-    ? parseJson(text, maxDepth)
-    : inSlices(new Parser(text, maxDepth).parse());
+/** As {@link parseJson}, for text that a caller may have made long. */
+export function* slicedParseJson(text: string, maxDepth = DEFAULT_MAX_DEPTH): Sliced<unknown> {
+  return text.length <= SLICE_LENGTH ? parseJson(text, maxDepth) : yield* new Parser(text, maxDepth).parse();
 }
 
 /** The native parser is several times faster, but it rounds numbers and sets no bound on depth. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { atOnce, inSlices, type Sliced } from '../slices.js';
+import { atOnce, type Sliced } from '../slices.js';
 import { type JsonObject, RawJson, stringifyWithStandIns } from './values.js';
 
 // Raw JSON passes the native printer as a string behind this marker, which no caller can know because it never leaves the process.
@@ -14,7 +14,7 @@ const MAX_DEPTH = 10_000;
 
 interface Style {
   /** What is written in a value's place. A member for which this is `undefined` is left out. */
-  replace(value: unknown): unknown;
+  replace: (value: unknown) => unknown;
   keysOf(object: JsonObject): string[];
 }
 
@@ -43,23 +43,23 @@ export function stringifyJson(value: unknown): string {
     return slots.length === 0 ? text : text.replace(MARKED_SLOT, (_slot, index: string) => slots[+index]!);
   } catch (error) {
     if (error !== TOO_MANY_SLOTS) throw error;
-    return atOnce(new Writer(AS_GIVEN).write(value));
+    return atOnce(slicedStringifyJson(value));
   }
 }
 
-/** As {@link stringifyJson}, for a value that a caller may have made large. Other calls are served meanwhile. */
-export function stringifyJsonInSlices(value: unknown): Promise<string> {
-  return inSlices(new Writer(AS_GIVEN).write(value));
+/** As {@link stringifyJson}, for a value that a caller may have made large. */
+export function slicedStringifyJson(value: unknown): Sliced<string> {
+  return new Writer(AS_GIVEN).write(value);
 }
 
 /** One text for all values that differ only in key order; the input of digests. */
 export function canonicalJson(value: unknown): string {
-  return atOnce(new Writer(CANONICAL).write(value));
+  return atOnce(slicedCanonicalJson(value));
 }
 
-/** As {@link canonicalJson}, for a value that a caller may have made large. */
-export function canonicalJsonInSlices(value: unknown): Promise<string> {
-  return inSlices(new Writer(CANONICAL).write(value));
+/** As {@link canonicalJson}, for a value that a caller may have made large. `replace` sees each value in it. */
+export function slicedCanonicalJson(value: unknown, replace = CANONICAL.replace): Sliced<string> {
+  return new Writer({ ...CANONICAL, replace }).write(value);
 }
 
 /** An array or object that is being written. */

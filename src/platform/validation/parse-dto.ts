@@ -1,8 +1,9 @@
 import type { Type } from '@nestjs/common';
 import { validateSync, type ValidationError } from 'class-validator';
 import { MAX_NESTING } from '../../../config/index.js';
-import { ExactNumber, isJsonObject, parseJson } from '../json.js';
+import { ExactNumber, isJsonObject, slicedParseJson } from '../json.js';
 import { invalidArguments, quoted } from '../problem.js';
+import { atOnce, type Sliced } from '../slices.js';
 
 /** What `@ApiProperty` recorded about one field. */
 interface DeclaredField {
@@ -70,9 +71,13 @@ function mend(field: DeclaredField, value: unknown): unknown {
 
 /** The object or array that a string spells out, else the string. */
 export function parseEmbeddedJson(text: string): unknown {
+  return atOnce(slicedParseEmbeddedJson(text));
+}
+
+export function* slicedParseEmbeddedJson(text: string): Sliced<unknown> {
   if (!/^\s*[[{]/.test(text)) return text;
   try {
-    return parseJson(text, MAX_NESTING);
+    return yield* slicedParseJson(text, MAX_NESTING);
   } catch {
     return text;
   }
