@@ -483,6 +483,7 @@ describe('a path value with slashes', () => {
   });
 
   it.each([
+    ['GET /v2/{name=shelves/*/books/**}', 'shelves/s1/books', 'has the form'],
     ['GET /v3/{name}', 's1', '"shelves/*"'],
     ['POST /v2/{name=shelves/*}:merge', 'shelves/s1/books/b1', '"shelves/*"'],
     ['GET /v1/{+name}', 'a/%2e%2e/b', '".."'],

@@ -4,12 +4,14 @@ const MAX_DEPTH = 4;
 export function requiredInputs(operation) {
   const args = { pathParams: {}, query: {}, headerParams: {} };
   const open = operation.rules.headerParams.map((name) => name.toLowerCase());
+  const fixed = new URLSearchParams(/\?([^#]*)/.exec(operation.path)?.[1]);
+  const isFixed = (name) => /^[^{]+$/.test(fixed.get(name) ?? '');
   for (const parameter of operation.parameters.filter(({ required }) => required)) {
     const { name, in: place, schema = {}, valueShape } = parameter;
     const { enum: choices, const: only, default: fallback } = operation.resolve(schema);
     if (place === 'path') {
       args.pathParams[name] = valueShape?.replace(/\*+/g, 'x7') ?? pathValue(sample(operation, schema));
-    } else if (choices?.length === 1 || (only ?? fallback ?? null) !== null) {
+    } else if (choices?.length === 1 || isFixed(name) || (only ?? fallback ?? null) !== null) {
       continue;
     } else if (place === 'query' && !parameter.preset) {
       args.query[name] = flat(sample(operation, schema));

@@ -12,14 +12,21 @@ const BASE_URL = 'https://gateway.test/base';
 /** Plans a call to each operation of one document. `count` gets each finding, with the operation that it is about. */
 export async function sweepDocument(file, count) {
   const routes = routesOf(JSON.parse(readFileSync(file, 'utf8')));
-  const plain = await catalogOf(file, {});
+  let plain = await catalogOf(file, {});
+  // Sign-in and streaming routes are closed until a rule opens them, and must then be planned like any other.
+  const protocols = plain.operations.filter(({ rules }) => rules.protocol);
+  const opening = protocols.length > 0 ? [{ match: '* /**', protocol: false }] : [];
+  protocols.forEach(() => count('operations that search lists as needing another client'));
+  if (protocols.length > 0) plain = await catalogOf(file, { rules: opening });
   const remedies = plain.warnings.flatMap(remediesIn);
   // A header can be mended in two ways, and each must work by itself.
   const mended = [];
   for (const choice of remedies.length > 0 ? [0, -1] : []) {
     const lines = remedies.map((alternatives) => alternatives.at(choice));
     const headers = Object.assign({}, ...lines.map((line) => line.headers));
-    mended.push(await catalogOf(file, { headers, rules: lines.flatMap((line) => line.rules ?? []) }));
+    mended.push(
+      await catalogOf(file, { headers, rules: [...opening, ...lines.flatMap((line) => line.rules ?? [])] }),
+    );
   }
   if (mended.length > 0) count('documents with a settings line');
   for (const { warnings, errors } of mended) {
@@ -38,8 +45,6 @@ export async function sweepDocument(file, count) {
         warning ? 'left out, with a warning that names the fault' : 'FAULT: lost in silence',
         warning ?? id,
       );
-    } else if (operation.rules.protocol) {
-      count('listed as needing another client');
     } else {
       let catalogs = [plain];
       let calls = [attempt(plain, id)];
@@ -81,7 +86,7 @@ function attempt({ host, byId }, id, args = requiredInputs(byId.get(id))) {
   const operation = byId.get(id);
   try {
     const companyId = String(args.pathParams.companyId ?? 'acme');
-    const { url, headers } = atOnce(
+    const { url, headers, body } = atOnce(
       planRequest(operation, args, { host, companyId, limits: DEFAULT_LIMITS }),
     );
     const [path, query] = url.slice(operation.baseUrl.length).split(/\?(.*)/s);

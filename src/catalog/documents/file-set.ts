@@ -117,7 +117,7 @@ async function refusalOf(path: string, mainPath: string, documentRoot?: string):
   try {
     const real = await realpath(path);
     const stepsFrom = async (folder: string): Promise<string[]> => {
-      const way = relative(await realpath(folder), real);
+      const way = relative(await realpath(folder).catch(() => folder), real);
       return isAbsolute(way) ? ['..'] : way.split(sep);
     };
     const [first, second = ''] = await stepsFrom(dirname(mainPath));

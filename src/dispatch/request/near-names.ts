@@ -1,12 +1,13 @@
 const SHORTEST_WITH_TYPO = 5;
 
-/** The declared name that `given` differs from only in case and separators, or else in one letter. */
-export function nearestName(given: string, declared: readonly string[]): string | undefined {
-  const bare = bareOf(given);
-  if (bare === '') return undefined;
-  return (
-    declared.find((name) => bareOf(name) === bare) ?? declared.find((name) => isTypo(bare, bareOf(name)))
-  );
+/** Gives a function that finds the declared name which another differs from in case and separators, or in one letter. */
+export function nearNames(declared: readonly string[]): (given: string) => string | undefined {
+  const byBare = new Map(declared.toReversed().map((name) => [bareOf(name), name]));
+  const known = [...byBare].reverse();
+  return (given) => {
+    const bare = bareOf(given);
+    return bare === '' ? undefined : (byBare.get(bare) ?? known.find(([other]) => isTypo(bare, other))?.[1]);
+  };
 }
 
 function bareOf(name: string): string {

@@ -131,7 +131,8 @@ function checkPiece({ name, multiSegment, valueShape }: Parameter, piece: string
   const fault = faultOf(piece, multiSegment);
   if (fault)
     throw invalidArguments(`The path parameter ${quoted(name)} ${fault}. Send the plain id or name.`);
-  if (valueShape && !fitsPattern(valueShape.split('/'), piece.split('/'))) {
+  // Without a segment for `**`, the path would be that of the collection.
+  if (valueShape && !fitsPattern(valueShape.replaceAll('**', '*/**').split('/'), piece.split('/'))) {
     throw invalidArguments(
       `The path parameter ${quoted(name)} has the form ${quoted(valueShape)}, and another value would name another operation. Send all of that form, with an id for each "*".`,
     );

@@ -1,7 +1,7 @@
 import type { Operation, Parameter } from '../../catalog/index.js';
 import { invalidArguments, quoted } from '../../platform/index.js';
 import { bodyFieldNames } from './body-description.js';
-import { nearestName } from './near-names.js';
+import { nearNames } from './near-names.js';
 import { perOperation } from './per-operation.js';
 import { shapeOf, takesStructure } from './shape.js';
 import { listed, scalarText } from './text.js';
@@ -13,24 +13,24 @@ const NAMES_SHOWN = 10;
 
 const declaredIn = perOperation((operation) => {
   const parameters = operation.parameters.filter((one) => one.in === 'query');
-  return { parameters, names: parameters.flatMap((one) => [one.name, ...flatKeysOf(operation, one)]) };
+  const names = parameters.flatMap((one) => [one.name, ...flatKeysOf(operation, one)]);
+  const structured = parameters.filter((one) => hasParts(operation, one));
+  return { names: new Set(names), structured, nearestName: nearNames(names) };
 });
 
 /** Whether the query name `given` is this parameter, or a part of it such as `filter[state]`. */
 export function spellsOut(operation: Operation, parameter: Parameter, given: string): boolean {
-  const { name, style, schema } = parameter;
-  if (given === name || flatKeysOf(operation, parameter).includes(given)) return true;
-  const isPart = given.startsWith(`${name}[`) || given.startsWith(`${name}.`);
-  return isPart && (style === 'deepObject' || takesStructure(shapeOf(operation, schema)));
+  if (given === parameter.name || flatKeysOf(operation, parameter).includes(given)) return true;
+  return isPartOf(parameter, given) && hasParts(operation, parameter);
 }
 
 /** Gives the warnings for names that the operation does not declare, or refuses a write that misspells one. */
 export function judgeUndeclared(operation: Operation, given: string[]): string[] {
   if (given.length === 0) return [];
-  const { parameters, names } = declaredIn(operation);
-  const unknown = given.filter((name) => !parameters.some((one) => spellsOut(operation, one, name)));
+  const { names, structured, nearestName } = declaredIn(operation);
+  const unknown = given.filter((name) => !names.has(name) && !structured.some((one) => isPartOf(one, name)));
   const slips = unknown.flatMap((name) => {
-    const meant = nearestName(name, names);
+    const meant = nearestName(name);
     return meant === undefined ? [] : `${quoted(meant, 60)}, not ${quoted(name, 60)}`;
   });
   const { id, isWrite } = operation;
@@ -80,4 +80,12 @@ export function assertSameOperation(
 /** The fields of an exploded object, which reach the host as names of their own. */
 function flatKeysOf(operation: Operation, { style, explode, schema, mediaType }: Parameter): string[] {
   return style === 'form' && explode && !mediaType ? [...shapeOf(operation, schema).properties.keys()] : [];
+}
+
+function hasParts(operation: Operation, { style, schema }: Parameter): boolean {
+  return style === 'deepObject' || takesStructure(shapeOf(operation, schema));
+}
+
+function isPartOf({ name }: Parameter, given: string): boolean {
+  return given.startsWith(name) && /^[.[]/.test(given.slice(name.length));
 }
