@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { type Asset, Assets, StoredBytes, type Transfer, Transfers } from '../assets/index.js';
@@ -47,11 +46,10 @@ export class ArtifactInstaller {
     if (asset.byteSize > installBytes) throw tooLarge(asset, installBytes);
     if (!isSameDigest(asset, request.expected)) throw otherDigest();
     if (asset.byteSize <= requestBytes)
-      return this.publishOnce(request, await this.readWhole(asset, call), call);
-    return this.transfers.hold(call, (transfer) => {
-      const chunks = (): AsyncIterable<Buffer> => this.stream(asset, transfer);
-      return this.publishOnce(request, { ...request.expected, chunks }, call);
-    });
+      return this.publishOnce(request, await this.assets.readWhole(call.run, asset), call);
+    const transfer = await this.transfers.begin(call);
+    const chunks = (): AsyncIterable<Buffer> => this.stream(asset, transfer);
+    return this.publishOnce(request, { ...request.expected, chunks }, call).finally(() => transfer.end());
   }
 
   /** For a repeated call: looks at the destination, and neither reads the store nor writes. */
@@ -65,10 +63,6 @@ export class ArtifactInstaller {
     const details = { callId: call.callId, artifactId, ...expected, outcome: 'verified' };
     await this.audit.record(AUDIT_ACTION, run, details);
     return { ok: true, path, ...expected };
-  }
-
-  private async readWhole(asset: Asset, { run }: ToolCall): Promise<Buffer> {
-    return buffer(this.stored.verified(asset)).finally(() => this.assets.authorize(run, asset.id));
   }
 
   private async *stream(asset: Asset, transfer: Transfer): AsyncGenerator<Buffer> {

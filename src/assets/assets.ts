@@ -1,16 +1,11 @@
 import { buffer } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
 import { In, type Repository } from 'typeorm';
-import { AuditLog, Database, isId, isStorableText, type Problem } from '../platform/index.js';
+import { AuditLog, Database, isId, isStorableText } from '../platform/index.js';
 import { Reservations } from '../quota/index.js';
 import { assetNotFound, type Reader, requireOpen } from './access.js';
 import { Asset } from './asset.entity.js';
 import { StoredBytes } from './stored-bytes.js';
-
-export interface WholeAsset {
-  asset: { id: string; byteSize: number; sha256: string; contentType: string; fileName?: string };
-  bytes: Buffer;
-}
 
 const RUNS_PER_QUERY = 1000;
 
@@ -51,21 +46,9 @@ export class Assets {
     return requireOpen(await this.find(assetId), run);
   }
 
-  /** Authorizes before and after the bytes are read, so that a deny or a delete meanwhile holds. */
-  async readWhole(
-    run: Reader,
-    assetId: string,
-    maxBytes: number,
-    tooLarge: (byteSize: number) => Problem,
-  ): Promise<WholeAsset> {
-    const asset = await this.authorize(run, assetId);
-    const { id, byteSize, sha256, contentType, fileName } = asset;
-    if (byteSize > maxBytes) throw tooLarge(byteSize);
-    const bytes = await this.stored
-      .open(asset)
-      .then(buffer)
-      .finally(() => this.authorize(run, assetId));
-    return { asset: { id, byteSize, sha256, contentType, fileName: fileName ?? undefined }, bytes };
+  /** For an asset that `authorize` gave. It authorizes again at the end, so that a deny or a delete meanwhile holds. */
+  readWhole(run: Reader, asset: Asset): Promise<Buffer> {
+    return buffer(this.stored.verified(asset)).finally(() => this.authorize(run, asset.id));
   }
 
   async deny({ id, companyId }: Asset): Promise<void> {

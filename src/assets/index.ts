@@ -1,7 +1,7 @@
 export { assetNotFound, requireOpen } from './access.js';
 export { Asset } from './asset.entity.js';
 export { type AssetDraft, AssetWriter } from './asset-writer.js';
-export { Assets, type WholeAsset } from './assets.js';
+export { Assets } from './assets.js';
 export { AssetsModule } from './assets.module.js';
 export { INVALID_RANGE, StoredBytes } from './stored-bytes.js';
 export {
@@ -11,5 +11,4 @@ export {
   type SpooledFile,
   type StoreReply,
 } from './stores/asset-store.js';
-export type { ScratchFile, ScratchPart } from './scratch-file.js';
 export { type Transfer, Transfers } from './transfers.js';

@@ -1,15 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { MIB } from '../../config/index.js';
+import type { StreamedBody } from '../hosts/index.js';
 import { Problem } from '../platform/index.js';
-
-/** One file's bytes within a {@link ScratchFile}. */
-export interface ScratchPart {
-  length: number;
-  sha256: string;
-  /** A chunk is valid only until the next is asked for. */
-  chunks(): AsyncIterable<Buffer>;
-}
 
 /** Private copies of the files of one upload. Nothing else can reach them, so they are sent as they were hashed. */
 export class ScratchFile {
@@ -18,17 +10,14 @@ export class ScratchFile {
   constructor(private readonly file: FileHandle) {}
 
   /** Keeps all that `copy` writes. */
-  async add(copy: (write: (chunk: Buffer) => Promise<void>) => Promise<void>): Promise<ScratchPart> {
+  async add(copy: (write: (chunk: Buffer) => Promise<void>) => Promise<void>): Promise<StreamedBody> {
     const start = this.size;
-    const hash = createHash('sha256');
     await copy(async (chunk) => {
-      const writing = this.file.writeFile(chunk).catch(scratchFailed);
-      hash.update(chunk);
-      await writing;
+      await this.file.writeFile(chunk).catch(scratchFailed);
       this.size += chunk.length;
     });
     const end = this.size;
-    return { length: end - start, sha256: hash.digest('hex'), chunks: () => this.read(start, end) };
+    return { length: end - start, chunks: () => this.read(start, end) };
   }
 
   close(): Promise<void> {

@@ -18,6 +18,8 @@ export interface Transfer {
   moved(byteSize: number): Promise<void>;
   /** Opens a scratch file, which goes when the transfer ends. */
   openScratch(): Promise<ScratchFile>;
+  /** Gives up the slot. It never throws, since that would hide the outcome. */
+  end(): Promise<void>;
 }
 
 const BYTES_BETWEEN_CHECKS = 8 * MIB;
@@ -33,27 +35,27 @@ export class Transfers {
     private readonly spool: Spool,
   ) {}
 
-  hold<Result>(call: TransferCall, work: (transfer: Transfer) => Promise<Result>): Promise<Result> {
+  /** Takes a slot, or throws `api_response_capture_busy`. */
+  async begin(call: TransferCall): Promise<Transfer> {
     const claim = { companyId: call.run.companyId, isTransfer: true };
-    return this.admission.admit(claim, this.spool.machineId(), async ({ id, lost }) => {
-      let scratch: ScratchFile | undefined;
-      let uncheckedBytes = 0;
-      try {
-        return await work({
-          async moved(byteSize) {
-            lost.throwIfAborted();
-            if ((uncheckedBytes += byteSize) < BYTES_BETWEEN_CHECKS) return;
-            uncheckedBytes = 0;
-            await call.recheck();
-          },
-          openScratch: async () => (scratch ??= await this.spool.openScratch(id).catch(scratchFailed)),
-        });
-      } finally {
-        // A failure here must not hide the outcome. The slot then frees itself when its lease lapses.
-        await Promise.all([scratch?.close(), this.reservations.release(id)]).catch((error: unknown) =>
+    const slot = await this.admission.enter(claim, this.spool.machineId());
+    let scratch: ScratchFile | undefined;
+    let uncheckedBytes = 0;
+    return {
+      async moved(byteSize) {
+        slot.lost.throwIfAborted();
+        if ((uncheckedBytes += byteSize) < BYTES_BETWEEN_CHECKS) return;
+        uncheckedBytes = 0;
+        await call.recheck();
+      },
+      openScratch: async () => (scratch ??= await this.spool.openScratch(slot.id).catch(scratchFailed)),
+      end: async () => {
+        // After a failure here, the slot frees itself when its lease lapses.
+        await Promise.all([scratch?.close(), this.reservations.release(slot.id)]).catch((error: unknown) =>
           this.logger.warn({ message: 'A transfer could not give up its slot', ...describeError(error) }),
         );
-      }
-    });
+        slot.leave();
+      },
+    };
   }
 }

@@ -19,10 +19,12 @@ import { ShownHeaders } from './shown-headers.js';
 import { AdmitStage } from './stages/admit.stage.js';
 import { PrepareStage } from './stages/prepare.stage.js';
 import { ReadStage } from './stages/read.stage.js';
+import { RedirectStage } from './stages/redirect.stage.js';
 import { SendStage } from './stages/send.stage.js';
+import { UploadSources } from './upload-sources.js';
 import { Uploads } from './uploads.js';
 
-const STAGES = [PrepareStage, AdmitStage, SendStage, ReadStage];
+const STAGES = [PrepareStage, AdmitStage, SendStage, RedirectStage, ReadStage];
 
 @Module({
   imports: [
@@ -47,6 +49,7 @@ const STAGES = [PrepareStage, AdmitStage, SendStage, ReadStage];
     SaveApiResponseTool,
     ShownHeaders,
     Uploads,
+    UploadSources,
   ],
   exports: [ApiCalls, Pager, Dispatcher, RequestPath],
 })

@@ -14,6 +14,8 @@ export interface HostRequest extends Omit<RequestPlan, 'body'> {
   /** The response holds credentials, and never reaches a file. */
   sensitive: boolean;
   allowedModes: readonly WorkMode[];
+  /** Frees the copies of its large files, and their slot. */
+  release?: () => Promise<void>;
   /** A redirect has sent it to another origin than the host's, so it carries nothing of the host's settings. */
   isForeign?: boolean;
 }

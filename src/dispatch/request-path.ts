@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { BodyUse } from '../capture/index.js';
 import { Catalog } from '../catalog/index.js';
 import { Credentials } from '../hosts/index.js';
-import type { Effect, ToolCall, ToolResult } from '../tools/index.js';
+import type { Effect, Step, ToolCall, ToolResult } from '../tools/index.js';
 import { AssetPages } from './asset-pages.js';
 import type { CallApiArguments } from './call-api.dto.js';
 import type { HostRequest } from './host-request.js';
@@ -10,6 +10,7 @@ import type { HostResult } from './host-result.js';
 import { AdmitStage } from './stages/admit.stage.js';
 import { PrepareStage } from './stages/prepare.stage.js';
 import { ReadStage } from './stages/read.stage.js';
+import { RedirectStage } from './stages/redirect.stage.js';
 import { SendStage } from './stages/send.stage.js';
 import { effectOf } from './write-effect.js';
 
@@ -34,22 +35,37 @@ export class RequestPath {
     private readonly preparing: PrepareStage,
     private readonly admitting: AdmitStage,
     private readonly sending: SendStage,
+    private readonly redirecting: RedirectStage,
     private readonly reading: ReadStage,
   ) {}
 
   /** Throws a `Problem` to refuse. Once a write may have left, whatever happens is a result. */
   async perform(call: ToolCall, args: CallApiArguments, options: RequestOptions = {}): Promise<HostResult> {
-    const { present = (result) => result } = options;
-    const { steps } = call;
     const operation = this.catalog.find(call.run.hosts, args.operationId, args.host);
-    const step = operation.isWrite ? steps.next(args, options.step) : undefined;
+    const step = operation.isWrite ? call.steps.next(args, options.step) : undefined;
     if (step?.replay) return step.replay.result as HostResult;
     this.admitting.admitOperation(call, operation, args);
     const page = await this.assetPages.read(call, operation, args);
-    if (page) return present(page);
+    if (page) return options.present?.(page) ?? page;
 
-    // Prepare and admit.
-    const request = await this.preparing.prepare(call.run, operation, args);
+    const request = await this.preparing.prepare(call, operation, args);
+    try {
+      return await this.deliver(call, request, step, options);
+    } finally {
+      await request.release?.();
+    }
+  }
+
+  private async deliver(
+    call: ToolCall,
+    request: HostRequest,
+    step: Step | undefined,
+    options: RequestOptions,
+  ): Promise<HostResult> {
+    const { present = (result) => result } = options;
+    const { steps } = call;
+
+    // Admit.
     const write = step && { step, effect: await effectOf(request) };
     const standIn = write && options.beforeWrite && (await options.beforeWrite(write.effect));
     if (standIn) return standIn as HostResult;
@@ -66,8 +82,9 @@ export class RequestPath {
     try {
       const sending = reserved ? { receipt: reserved.receipt } : { signal: readSignalOf(call) };
       const response = await this.sending.send(request, credential, sending);
-      const result = await this.reading.read(call, { request, credential, response }, useOf(args, options));
-      const shown = await present(result, request);
+      const exchange = await this.redirecting.follow(call, { request, credential, response }, sending.signal);
+      const result = await this.reading.read(call, exchange, useOf(request.args, options));
+      const shown = await present(result, exchange.request);
       return reserved
         ? ((await steps.record(reserved, result.outcome, shown, result.status)) as HostResult)
         : shown;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Inject, Injectable } from '@nestjs/common';
 import { type Limits, SETTINGS, type Settings } from '../../config/index.js';
-import { type Lease, type LeaseKind, Leases, Problem, type Queryable } from '../platform/index.js';
+import { type LeaseKind, Leases, Problem, type Queryable } from '../platform/index.js';
 import { CompanyLock } from './company-lock.js';
 import { Reservations } from './reservations.js';
 
@@ -52,16 +52,29 @@ export class CaptureAdmission {
     machineId: string,
     work: (slot: Slot) => Promise<Result>,
   ): Promise<Result> {
+    const slot = await this.enter(claim, machineId);
+    try {
+      return await work(slot);
+    } finally {
+      slot.leave();
+    }
+  }
+
+  /** As `admit`, for work that outlasts one function. It must end with `leave`. */
+  async enter(claim: Claim, machineId: string): Promise<Slot & { leave(): void }> {
     const id = randomUUID();
-    let lease: Lease | undefined;
     try {
       await this.reserve(id, claim, machineId);
-      lease = this.leases.hold(this.leaseKind, id);
-      return await work({ id, lost: lease.lost });
-    } finally {
-      lease?.end();
+    } catch (error) {
       this.slots.delete(id);
+      throw error;
     }
+    const lease = this.leases.hold(this.leaseKind, id);
+    const leave = (): void => {
+      lease.end();
+      this.slots.delete(id);
+    };
+    return { id, lost: lease.lost, leave };
   }
 
   private async reserve(id: string, claim: Claim, machineId: string): Promise<void> {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -19,6 +19,7 @@ import {
   type TestHost,
 } from '../support/index.js';
 import { type Figure, median } from './figure.js';
+import { timed, watchMemory } from './measure.js';
 
 const ROUNDS = 3;
 const PAGES = 100;
@@ -192,18 +193,4 @@ async function shellPipeline(url: string) {
   const { seconds, result } = await timed(() => promisify(execFile)('sh', ['-c', script, 'sh', url, file]));
   rmSync(file);
   return { seconds, output: result.stdout };
-}
-
-/** Gives how far, in MiB, the kernel's high-water mark has since risen above the resident memory of now. */
-function watchMemory({ pid }: HatchwayProcess): () => number {
-  const peak = () => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) / KIB;
-  writeFileSync(`/proc/${pid}/clear_refs`, '5');
-  const before = peak();
-  return () => peak() - before;
-}
-
-async function timed<Result>(work: () => Promise<Result>): Promise<{ seconds: number; result: Result }> {
-  const startedAt = performance.now();
-  const result = await work();
-  return { seconds: (performance.now() - startedAt) / 1000, result };
 }

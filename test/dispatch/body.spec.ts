@@ -192,7 +192,7 @@ describe('a missing or unwanted body', () => {
 });
 
 describe('the size limit', () => {
-  const limits = { requestBytes: 1000 };
+  const limits = { requestBytes: 1000, uploadBytes: 1000 };
 
   it('counts the bytes of body and files together', async () => {
     const plan = await planner('POST /a', {}, { limits });

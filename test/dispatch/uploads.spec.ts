@@ -38,7 +38,7 @@ describe('the files of a call', () => {
     hatchway = await startHatchway({
       hosts: [host.settings],
       workspaces: { localRoots: [roots] },
-      limits: { requestBytes: MAX_BYTES },
+      limits: { uploadBytes: MAX_BYTES },
     });
   });
   beforeEach(async () => {

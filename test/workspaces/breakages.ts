@@ -1,3 +1,4 @@
+import { Reconciler } from '../../src/assets/reconciler.js';
 import { Database } from '../../src/platform/index.js';
 import { LocalWorkspaceType } from '../../src/workspaces/local/local-workspace-type.js';
 import { Faults } from '../support/faults.js';
@@ -26,4 +27,12 @@ export async function lapseLeases({ app }: Hatchway, { runId }: Runner) {
      UPDATE runner_receipts SET unknown_at = now() WHERE run_id = $1 AND outcome IS NULL`,
     [runId],
   );
+}
+
+/** Lets the capture slots of a dead process lapse, and sweeps as the timer would. */
+export async function lapseSlots({ app }: Hatchway) {
+  await app
+    .get(Database)
+    .query('UPDATE runner_api_response_reservations SET lease_until = now() WHERE holds_slot');
+  await (app.get(Reconciler) as unknown as { sweep(): Promise<void> }).sweep();
 }

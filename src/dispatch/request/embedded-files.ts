@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { randomUUID } from 'node:crypto';
 import { MAX_NESTING } from '../../../config/index.js';
 import {
   invalidArguments,
@@ -7,8 +8,9 @@ import {
   quoted,
   stringifyJson,
 } from '../../platform/index.js';
-import type { ByteBudget } from './limits.js';
-import type { BodyPlan, EmbeddedFile, EmbeddedPlan, FileArgument, UploadFile } from './request-plan.js';
+import { joined } from './file-content.js';
+import { notText } from './file-encoder.js';
+import type { EmbeddedFile, EmbeddedPlan, EncodedBody, FileArgument, UploadFile } from './request-plan.js';
 import { isBlank, isStructured } from './text.js';
 
 // Many JSON APIs take a file as a string in the body. Hatchway writes that string, so that the model need not.
@@ -38,22 +40,30 @@ export function planEmbedded(
   return { kind: 'embedded', contentType, value: body, files: embedded };
 }
 
-/** The JSON body with each file in its field. */
-export function embedFiles(plan: EmbeddedPlan, files: readonly UploadFile[], budget: ByteBudget): BodyPlan {
-  let { value } = plan;
-  for (const [at, { keys, encoding }] of plan.files.entries()) {
-    const { name, bytes } = files[at]!;
-    if (encoding === 'text' && !isUtf8(bytes)) {
-      throw invalidArguments(
-        `${quoted(name)} is not UTF-8 text. Send it with "encoding": "base64", if the host takes that.`,
-      );
-    }
-    // As in multipart, a file counts at its own size, so that a file of exactly the limit can be sent.
-    budget.spend(bytes.length);
-    value = withValue(value, keys, bytes.toString(encoding === 'text' ? 'utf8' : 'base64'), keys.join('.'));
-  }
-  if (plan.value !== undefined) budget.spend(Buffer.byteLength(stringifyJson(plan.value)));
-  return { kind: 'text', contentType: plan.contentType, text: stringifyJson(value), value };
+/** The JSON body with each file in its field. In the body's plan, a large file is only named by its hash. */
+export function embedFiles(plan: EmbeddedPlan, files: readonly UploadFile[]): EncodedBody {
+  const filled = (textOf: (file: UploadFile, placed: EmbeddedFile) => string): unknown =>
+    plan.files.reduce(
+      (value, placed, at) => withValue(value, placed.keys, textOf(files[at]!, placed), placed.keys.join('.')),
+      plan.value,
+    );
+  const value = filled(({ name, bytes }, { encoding }) => {
+    if (!Buffer.isBuffer(bytes)) return `[${bytes.byteSize} bytes as ${encoding}, sha256 ${bytes.sha256}]`;
+    if (encoding === 'text' && !isUtf8(bytes)) throw notText(name);
+    return bytes.toString(encoding === 'text' ? 'utf8' : 'base64');
+  });
+  const { contentType } = plan;
+  const text = stringifyJson(value);
+  const described = { contentType, plan: { kind: 'text', contentType, text, value } as const, files: [] };
+  if (files.every(({ bytes }) => Buffer.isBuffer(bytes))) return { ...described, bytes: Buffer.from(text) };
+
+  // A marker that no caller can foresee shows where each file goes.
+  const marker = randomUUID();
+  const pieces = stringifyJson(filled((file) => `${marker}${files.indexOf(file)}${marker}`)).split(marker);
+  return {
+    ...described,
+    bytes: joined(pieces.map((piece, at) => (at % 2 ? files[Number(piece)]!.bytes : Buffer.from(piece)))),
+  };
 }
 
 /** A key may hold dots itself if the body already has it, as in a gist's `files.notes.md.content`. */

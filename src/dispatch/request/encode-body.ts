@@ -1,6 +1,7 @@
 import type { Limits } from '../../../config/index.js';
+import { stringifyJson } from '../../platform/index.js';
 import { embedFiles } from './embedded-files.js';
-import { bodyBudget } from './limits.js';
+import { byteSizeOf, uploadBudget } from './file-content.js';
 import { covers, isConcrete } from './media-type.js';
 import { joinParts, mediaTypeOf } from './multipart.js';
 import type { EncodedBody, PlannedBody, UploadFile } from './request-plan.js';
@@ -9,17 +10,20 @@ import type { EncodedBody, PlannedBody, UploadFile } from './request-plan.js';
 export function encodeBody(
   plan: PlannedBody,
   files: readonly UploadFile[],
-  limits: Pick<Limits, 'requestBytes'>,
+  limits: Pick<Limits, 'uploadBytes'>,
 ): EncodedBody | undefined {
   if (plan.kind === 'none') return undefined;
-  if (plan.kind === 'embedded') return encodeBody(embedFiles(plan, files, bodyBudget(limits)), [], limits);
   if (plan.kind === 'text') {
     return { bytes: Buffer.from(plan.text), contentType: plan.contentType, plan, files };
   }
 
-  // A file's own framing is free, so that a file of exactly the limit can be sent.
-  const budget = bodyBudget(limits);
-  for (const { bytes } of files) budget.spend(bytes.length);
+  // A file's own framing and encoding are free, so that a file of exactly the limit can be sent.
+  const budget = uploadBudget(limits);
+  for (const file of files) budget.spend(byteSizeOf(file));
+  if (plan.kind === 'embedded') {
+    if (plan.value !== undefined) budget.spend(Buffer.byteLength(stringifyJson(plan.value)));
+    return embedFiles(plan, files);
+  }
   if (plan.kind === 'file') {
     const file = files[0]!;
     return {

@@ -30,12 +30,14 @@ function* ofUrl(url: string): Sliced<unknown> {
 }
 
 /** Nothing for a body that says nothing, such as `{}`, which a host reads like no body at all. */
-function* ofBody({ plan, files, bytes, contentType }: EncodedBody): Sliced<string | undefined> {
+function* ofBody({ plan, files, contentType }: EncodedBody): Sliced<string | undefined> {
   switch (plan.kind) {
     case 'text':
-      return kindOf(contentType) === 'json' ? yield* ofJson(plan.value) : yield* ofBytes(bytes, contentType);
+      return kindOf(contentType) === 'json'
+        ? yield* ofJson(plan.value)
+        : yield* ofBytes(Buffer.from(plan.text), contentType);
     case 'file':
-      return yield* ofBytes(bytes, contentType);
+      return yield* ofBytes(files[0]!.bytes, contentType);
     case 'multipart':
       return yield* ofFields([
         ...plan.fields.map(fieldOfPart),
@@ -44,7 +46,8 @@ function* ofBody({ plan, files, bytes, contentType }: EncodedBody): Sliced<strin
   }
 }
 
-function* ofBytes(bytes: Buffer, contentType: string): Sliced<string | undefined> {
+function* ofBytes(bytes: UploadFile['bytes'], contentType: string): Sliced<string | undefined> {
+  if (!Buffer.isBuffer(bytes)) return `bytes ${bytes.sha256}`;
   if (bytes.length === 0) return undefined;
   if (kindOf(contentType) === 'form') return yield* ofFields([...new URLSearchParams(bytes.toString())]);
   const structure =
@@ -86,7 +89,10 @@ function fieldOfPart(part: string): Field {
 }
 
 function fieldOfFile({ field, name, bytes }: UploadFile): Field {
-  return [field || DEFAULT_FILE_FIELD, `file ${sha256(bytes)} ${name}`];
+  return [
+    field || DEFAULT_FILE_FIELD,
+    `file ${Buffer.isBuffer(bytes) ? sha256(bytes) : bytes.sha256} ${name}`,
+  ];
 }
 
 function* structureIn(text: string): Sliced<object | undefined> {

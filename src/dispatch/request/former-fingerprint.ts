@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { canonicalJson } from '../../platform/index.js';
 import { essence } from './media-type.js';
 import { DEFAULT_FILE_FIELD } from './file-fields.js';
-import type { EncodedBody } from './request-plan.js';
+import type { EncodedBody, UploadFile } from './request-plan.js';
 
 // Version 0.1 stored its blocks under these fingerprints. They must never change, or those blocks would stop holding.
 
@@ -25,6 +25,8 @@ function ofBody({ plan, files }: EncodedBody): string {
   }
 }
 
-function hash(description: unknown[], bytes: Buffer | string = ''): string {
-  return createHash('sha256').update(canonicalJson(description)).update(bytes).digest('hex');
+function hash(description: unknown[], bytes: UploadFile['bytes'] = Buffer.alloc(0)): string {
+  // That version could not send a large file, so any value serves for one.
+  const content = Buffer.isBuffer(bytes) ? bytes : bytes.sha256;
+  return createHash('sha256').update(canonicalJson(description)).update(content).digest('hex');
 }

@@ -1,5 +1,7 @@
 export { bodyFieldNames } from './body-description.js';
 export { encodeBody } from './encode-body.js';
+export { byteSizeOf, UPLOAD_ADVICE } from './file-content.js';
+export { fileEncoder } from './file-encoder.js';
 export { fingerprint } from './fingerprint.js';
 export { formerFingerprint } from './former-fingerprint.js';
 export { planRequest } from './plan-request.js';
@@ -7,6 +9,8 @@ export { FILE_ENCODINGS } from './request-plan.js';
 export type {
   BodyPlan,
   EncodedBody,
+  LargeFile,
+  PlannedBody,
   RequestArguments,
   RequestContext,
   RequestPlan,

@@ -29,7 +29,7 @@ export function urlBudget({ urlBytes }: Pick<Limits, 'urlBytes'>): ByteBudget {
 }
 
 export function bodyBudget({ requestBytes }: Pick<Limits, 'requestBytes'>): ByteBudget {
-  return new ByteBudget(requestBytes, '"body" and "files" together', 'Send less, or split the call.');
+  return new ByteBudget(requestBytes, '"body"', 'Send less, or split the call.');
 }
 
 export function checkNesting(value: unknown, argument: string, depth = 1): void {

@@ -2,10 +2,11 @@ import { randomBytes } from 'node:crypto';
 import type { Operation } from '../../catalog/index.js';
 import { type JsonObject, stringifyJson } from '../../platform/index.js';
 import { DEFAULT_FILE_FIELD, isFileSchema } from './file-fields.js';
+import { joined } from './file-content.js';
 import { encodingOf, type FormDeclaration, styleOf } from './form.js';
 import type { ByteBudget } from './limits.js';
 import { BINARY_TYPE, isConcrete, JSON_TYPE, kindOf } from './media-type.js';
-import type { UploadFile } from './request-plan.js';
+import type { EncodedBody, UploadFile } from './request-plan.js';
 import { shapeOf } from './shape.js';
 import { writePairs } from './styles.js';
 import { escapeAscii, isStructured, scalarText, wellFormed } from './text.js';
@@ -49,15 +50,17 @@ export function fieldParts(
 export function joinParts(
   fields: string[],
   files: readonly UploadFile[],
-): { bytes: Buffer; boundary: string } {
+): { bytes: EncodedBody['bytes']; boundary: string } {
   const boundary = randomBytes(18).toString('hex');
-  const chunks: Buffer[] = [Buffer.from(fields.map((part) => `--${boundary}\r\n${part}\r\n`).join(''))];
+  const chunks: UploadFile['bytes'][] = [
+    Buffer.from(fields.map((part) => `--${boundary}\r\n${part}\r\n`).join('')),
+  ];
   for (const file of files) {
     const head = partHead(file.field || DEFAULT_FILE_FIELD, mediaTypeOf(file), file.name);
     chunks.push(Buffer.from(`--${boundary}\r\n${head}`), file.bytes, Buffer.from('\r\n'));
   }
   chunks.push(Buffer.from(`--${boundary}--\r\n`));
-  return { bytes: Buffer.concat(chunks), boundary };
+  return { bytes: joined(chunks), boundary };
 }
 
 export function mediaTypeOf({ contentType }: UploadFile): string {

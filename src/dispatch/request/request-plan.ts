@@ -1,5 +1,5 @@
 import type { Limits } from '../../../config/index.js';
-import type { Host } from '../../hosts/index.js';
+import type { Host, StreamedBody } from '../../hosts/index.js';
 import type { JsonObject } from '../../platform/index.js';
 
 /** The arguments of a call that shape its request. */
@@ -62,15 +62,22 @@ export interface EmbeddedPlan {
 
 export type PlannedBody = BodyPlan | EmbeddedPlan;
 
+/** A file that is too large to hold in memory. What streams is its form in the body, such as its base64. */
+export interface LargeFile extends StreamedBody {
+  /** These two are of the file itself. */
+  byteSize: number;
+  sha256: string;
+}
+
 export interface UploadFile {
   field?: string;
   name: string;
   contentType: string;
-  bytes: Buffer;
+  bytes: Buffer | LargeFile;
 }
 
 export interface EncodedBody {
-  bytes: Buffer;
+  bytes: Buffer | StreamedBody;
   contentType: string;
   /** What the bytes were made from. */
   plan: Exclude<BodyPlan, { kind: 'none' }>;

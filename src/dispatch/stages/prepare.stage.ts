@@ -3,14 +3,14 @@ import { SETTINGS, type Settings } from '../../../config/index.js';
 import { Catalog, type Operation } from '../../catalog/index.js';
 import { Hosts } from '../../hosts/index.js';
 import { inSlices } from '../../platform/index.js';
-import type { Run } from '../../runs/index.js';
+import type { ToolCall } from '../../tools/index.js';
 import type { CallApiArguments } from '../call-api.dto.js';
 import { rulesForCall } from '../call-rules.js';
 import type { HostRequest } from '../host-request.js';
 import { encodeBody, planRequest } from '../request/index.js';
 import { Uploads } from '../uploads.js';
 
-/** Arguments in, a request out. It reads the call's files, and changes nothing. */
+/** Arguments in, a request out. It reads the call's files, and changes nothing. The caller must `release` the request. */
 @Injectable()
 export class PrepareStage {
   constructor(
@@ -20,14 +20,17 @@ export class PrepareStage {
     private readonly uploads: Uploads,
   ) {}
 
-  async prepare(run: Run, operation: Operation, args: CallApiArguments): Promise<HostRequest> {
+  async prepare(call: ToolCall, operation: Operation, args: CallApiArguments): Promise<HostRequest> {
+    const { run } = call;
     const { limits } = this.settings;
     const host = this.hosts.find(operation.host)!;
     const plan = await inSlices(planRequest(operation, args, { host, companyId: run.companyId, limits }));
     const { pathValues } = plan;
     const shadowed = this.catalog.shadowedBy(operation, pathValues);
     const rules = rulesForCall({ operation, shadowed, pathValues }, args, run);
-    const files = args.files?.length ? await this.uploads.read(run, args.files) : [];
-    return { ...plan, ...rules, host, operation, args, body: encodeBody(plan.body, files, limits) };
+    const { body, release } = args.files?.length
+      ? await this.uploads.bodyOf(call, plan.body, args.files)
+      : { body: encodeBody(plan.body, [], limits), release: undefined };
+    return { ...plan, ...rules, host, operation, args, body, release };
   }
 }

@@ -15,6 +15,8 @@ export interface Exchange {
   request: HostRequest;
   credential: HostCredential;
   response: HostResponse | TransportError;
+  /** The address that answered, if a redirect was followed. It may be signed, so it is never shown. */
+  redirectedTo?: string;
   /** Why a redirect was not followed. */
   notFollowed?: string;
 }
@@ -46,7 +48,7 @@ export class ReadStage {
 
   private async readResponse(
     call: ToolCall,
-    { request, credential, notFollowed }: Exchange,
+    { request, credential, redirectedTo, notFollowed }: Exchange,
     response: HostResponse,
     use: BodyUse,
   ): Promise<HostResult> {
@@ -54,7 +56,7 @@ export class ReadStage {
     const { status, headers } = response;
     const isTokenRenewed = status === 401 && !isForeign && this.credentials.wasRefused(host);
     const mask = this.credentials.maskOf(credential);
-    const answered = { run: call.run, host, operation, url, mask };
+    const answered = { run: call.run, host, operation, url: redirectedTo ?? url, mask };
     // The page of a redirect repeats its address, in any escaping.
     const isWithheld = status >= 300 && status < 400 && this.shownHeaders.hidesLocation(headers, answered);
     const body = await this.reader.read(isWithheld ? withoutBody(response) : response, {
