@@ -121,8 +121,7 @@ function elsewhere(holder: Reservation): Problem {
 }
 
 function cannotRemove(error: NodeJS.ErrnoException): never {
-  throw new Problem(
-    503,
+  throw Problem.ofOtherStatus(
     'temporary_file_unproven',
     `The temporary file cannot be removed (${error.code}). Repair the spool folder, then try again.`,
   );

@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import iconv from 'iconv-lite';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { type Asset, Assets, type ByteRange, requireOpen, StoredBytes } from '../assets/index.js';
-import { Problem } from '../platform/index.js';
+import { type ErrorCode, Problem } from '../platform/index.js';
 import type { ToolCall } from '../tools/index.js';
 import type { BodyResult } from './body-result.js';
 import { inlineText } from './inline.js';
@@ -86,5 +86,5 @@ export class AssetReader {
 
 function storeFailure(error: unknown): BodyResult {
   if (!(error instanceof Problem)) throw error;
-  return { fields: {}, failure: { error: error.code, guidance: error.detail } };
+  return { fields: {}, failure: { error: error.code as ErrorCode, guidance: error.detail } };
 }

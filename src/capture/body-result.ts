@@ -1,8 +1,8 @@
-import type { JsonObject } from '../platform/index.js';
+import type { ErrorCode, JsonObject } from '../platform/index.js';
 
 /** Why a body could not be had, or not in the form that was asked for. */
 export interface Failure {
-  error: string;
+  error: ErrorCode;
   guidance?: string;
 }
 

@@ -1,7 +1,7 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import { type Limits, SETTINGS, type Settings } from '../../config/index.js';
 import { type HostResponse, TransportError } from '../hosts/index.js';
-import { describeError, Problem } from '../platform/index.js';
+import { type ErrorCode, describeError, Problem } from '../platform/index.js';
 import { AssetReader } from './asset-reader.js';
 import { BodyError, type BodyResult, type Failure, tooLarge } from './body-result.js';
 import { IncomingBody } from './incoming-body.js';
@@ -161,7 +161,7 @@ export class ResponseReader {
   private explain(error: unknown): Failure {
     if (error instanceof RunRefused) return this.explain(error.cause);
     if (error instanceof BodyError) return error.failure;
-    if (error instanceof Problem) return { error: error.code, guidance: error.detail };
+    if (error instanceof Problem) return { error: error.code as ErrorCode, guidance: error.detail };
     if (error instanceof TransportError) return { error: 'api_transport_failure', guidance: error.message };
     this.logger.error({ message: 'A response could not be stored', ...describeError(error) });
     return {

@@ -78,9 +78,12 @@ Such a write may or may not have taken effect. Look at its target on the host, t
     .option('--run <id>', "only this run's")
     .option('--host <name>', 'only those sent to this host')
     .option('--resolved', 'list those already resolved instead');
-  answer(writes, pageOf(UNKNOWN_WRITES, 'No unknown writes.'), (services, options) => {
+  answer(writes, pageOf(UNKNOWN_WRITES, 'No unknown writes.'), async (services, options) => {
     const { company: companyId, task: taskId, run: runId, host, resolved, limit, cursor } = options;
-    return services.get(UnknownWrites).list({ companyId, taskId, runId, host, resolved, limit, cursor });
+    const page = await services
+      .get(UnknownWrites)
+      .list({ companyId, taskId, runId, host, resolved, limit, cursor });
+    return { ...page, items: page.items.map((write) => ({ ...write })) };
   });
 
   const effect = '\nNothing is sent. The task may then send the same write under a new call id.';
@@ -88,7 +91,7 @@ Such a write may or may not have taken effect. Look at its target on the host, t
     adminCommand(writes, 'resolve', 'mark a write as looked at on its host', effect)
       .argument('<runId>', 'the run that sent it, as "hatchway unknown-writes" lists it')
       .argument('<callId>', 'its call id, from the same row'),
-    ({ target }: JsonObject) => [`Resolved: ${String(target)}`],
+    ({ target }: { target?: string | null }) => [`Resolved: ${String(target)}`],
     (services, _options, [runId, callId]) => services.get(UnknownWrites).resolve(runId!, callId!),
   );
 }

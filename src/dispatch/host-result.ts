@@ -2,7 +2,7 @@ import type { BodyResult } from '../capture/index.js';
 import type { Operation } from '../catalog/index.js';
 import type { TransportError } from '../hosts/index.js';
 import type { PaginationReport } from '../paging/index.js';
-import type { JsonObject } from '../platform/index.js';
+import type { ErrorCode, JsonObject } from '../platform/index.js';
 import { INSPECT_FIRST } from '../receipts/index.js';
 import { type Circumstances, redirectGuidance, rejectionGuidance } from './status-guidance.js';
 
@@ -11,7 +11,7 @@ type Completed = { ok: true; outcome: 'completed' };
 type Failed = {
   ok: false;
   outcome: 'rejected' | 'read_failed' | 'unknown' | 'not_sent';
-  error: string;
+  error: ErrorCode;
   /** What the model should do about it. */
   guidance: string;
 };
@@ -105,7 +105,7 @@ function verdictOfSilence(
   };
 }
 
-function failed(isWrite: boolean, error: string, cause: string): Failed {
+function failed(isWrite: boolean, error: ErrorCode, cause: string): Failed {
   return isWrite
     ? { ok: false, outcome: 'unknown', error, guidance: `${cause} ${INSPECT_FIRST}` }
     : { ok: false, outcome: 'read_failed', error, guidance: cause };

@@ -1,10 +1,11 @@
 import { toWebRequest } from '@modelcontextprotocol/node';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { Controller, Delete, Get, Inject, Post, Req, Res } from '@nestjs/common';
-import { ApiBody, ApiTags } from '@nestjs/swagger';
+import { ApiBody, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import {
+  BODY_PROBLEMS,
   invalidArguments,
   isJsonObject,
   MalformedJson,
@@ -21,6 +22,7 @@ import { McpServers } from './mcp-servers.js';
 import { OriginGuard } from './origin.guard.js';
 
 const GUARDS = [OriginGuard, RunTokenGuard, RateLimitGuard];
+const MESSAGE = { type: 'object', additionalProperties: true };
 const EVENT_STREAM = 'text/event-stream';
 const DATA_FIELD = 'data: ';
 /** Only their answers hold `instructions`, which cost a query. */
@@ -43,11 +45,23 @@ export class McpController {
   @Post()
   @Route(['runner'], GUARDS, {
     summary: "Use this run's tools over MCP",
-    mediaType: EVENT_STREAM,
-    returns: 'event: message\ndata: {"result":{"tools":[…]},"jsonrpc":"2.0","id":1}',
+    description: 'A fault of the protocol is answered with a JSON-RPC error.',
+    response: [
+      {
+        mediaType: EVENT_STREAM,
+        schema: {
+          type: 'string',
+          example: 'event: message\ndata: {"result":{"tools":[…]},"jsonrpc":"2.0","id":1}',
+        },
+      },
+      { mediaType: 'application/json', schema: MESSAGE },
+    ],
+    problems: ['origin_denied', ...BODY_PROBLEMS],
   })
+  @ApiResponse({ status: 202, description: 'The message was a notification, which has no answer.' })
+  @ApiResponse({ status: '4XX', description: 'A JSON-RPC error.', schema: MESSAGE })
   @ApiBody({
-    schema: { type: 'object', additionalProperties: true },
+    schema: MESSAGE,
     examples: { example: { value: { jsonrpc: '2.0', id: 1, method: 'tools/list' } } },
   })
   async exchange(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
@@ -80,13 +94,21 @@ export class McpController {
   }
 
   @Get()
-  @Route(['runner'], GUARDS, { summary: 'Tell an MCP client that there is no stream to open', status: 405 })
+  @Route(['runner'], GUARDS, {
+    summary: 'Tell an MCP client that there is no stream to open',
+    status: 405,
+    problems: ['method_not_allowed', 'origin_denied'],
+  })
   openStream(@Res() reply: FastifyReply): never {
     throw onlyPost(reply);
   }
 
   @Delete()
-  @Route(['runner'], GUARDS, { summary: 'Tell an MCP client that there is no session to end', status: 405 })
+  @Route(['runner'], GUARDS, {
+    summary: 'Tell an MCP client that there is no session to end',
+    status: 405,
+    problems: ['method_not_allowed', 'origin_denied'],
+  })
   endSession(@Res() reply: FastifyReply): never {
     throw onlyPost(reply);
   }

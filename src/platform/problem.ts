@@ -21,6 +21,12 @@ export class Problem extends Error {
     return new Problem(ERRORS[code].status, code, detail, extensions);
   }
 
+  /** For the one place in which a code has its `otherStatus`. */
+  static ofOtherStatus(code: RefusalCode, detail: string): Problem {
+    const { status, otherStatus = status } = ERRORS[code];
+    return new Problem(otherStatus, code, detail);
+  }
+
   with(extensions: Record<string, unknown>): Problem {
     return new Problem(this.status, this.code, this.detail, { ...this.extensions, ...extensions });
   }

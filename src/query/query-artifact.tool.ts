@@ -92,10 +92,9 @@ export class QueryArtifactTool implements Tool<QueryArguments> {
       );
     }
     const refusal = find === undefined ? undefined : unpageable(media);
-    if (refusal) throw new Problem(422, refusal.error, refusal.guidance!);
+    if (refusal) throw Problem.of('response_text_requires_text_content', refusal.guidance!);
     if (find === undefined && byteSize > queryJsonBytes) {
-      throw new Problem(
-        422,
+      throw Problem.ofOtherStatus(
         'artifact_too_large',
         `JSON is queried up to ${queryJsonBytes} bytes, and this artifact has ${byteSize}. Use find, or narrow the query that made it.`,
       );

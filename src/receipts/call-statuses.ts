@@ -2,25 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { Database, Problem } from '../platform/index.js';
 import { Authority, type RunClaims } from '../runs/index.js';
 import { Inspections } from './inspections.js';
-import { OUTCOME_SQL, type Receipt, WHOLE_CALL } from './receipt.js';
+import { OUTCOME_SQL, WHOLE_CALL } from './receipt.js';
+import type { CallStatusDto, StepStatusDto } from './receipts.dto.js';
 
-export interface StepStatus {
-  step: number;
-  apiOperationId: string;
-  outcome: Receipt['outcome'];
-  status: number | null;
-}
-
-/** Of a call with steps: the one that is pending or unknown, or else the last. */
-export interface CallStatus extends Omit<StepStatus, 'step' | 'outcome'> {
-  callId: string;
-  tool: string;
-  outcome: Receipt['outcome'] | 'incomplete';
-  /** Only for a call that has made several writes. */
-  steps?: StepStatus[];
-}
-
-type Row = StepStatus & { tool: string; isUntold: boolean; hasResult: boolean };
+type Row = StepStatusDto & { tool: string; isUntold: boolean; hasResult: boolean };
 
 const STEPS = `
   SELECT step, tool, api_operation_id AS "apiOperationId", ${OUTCOME_SQL} AS outcome, status,
@@ -37,7 +22,7 @@ export class CallStatuses {
     private readonly inspections: Inspections,
   ) {}
 
-  async of(claims: RunClaims, callId: string): Promise<CallStatus> {
+  async of(claims: RunClaims, callId: string): Promise<CallStatusDto> {
     const { runId } = claims;
     await this.authority.statusOf(claims);
     const rows = await this.database.query<Row>(STEPS, [runId, callId]);

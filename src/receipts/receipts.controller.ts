@@ -1,20 +1,10 @@
 import { Controller, Get, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { AdminRoute, IdParam, type JsonObject, type Page, QueryDto } from '../platform/index.js';
+import { AdminRoute, IdParam, type Page, pageOf, QueryDto } from '../platform/index.js';
 import { Claims, type RunClaims, RunnerRoute } from '../runs/index.js';
-import { type CallStatus, CallStatuses } from './call-statuses.js';
-import { UnknownWrites, UnknownWritesQuery } from './unknown-writes.js';
-
-const CALL = { callId: 'call_api-1', tool: 'call_api', apiOperationId: 'POST /projects' };
-const UNKNOWN_WRITE = {
-  runId: 'run-1',
-  ...CALL,
-  host: 'tracker',
-  target: 'POST http://127.0.0.1:4000/projects',
-  outcome: 'unknown',
-  status: 502,
-  resolvedAt: null,
-};
+import { CallStatuses } from './call-statuses.js';
+import { CallStatusDto, UnknownWriteDto, UnknownWritesQuery } from './receipts.dto.js';
+import { UnknownWrites } from './unknown-writes.js';
 
 @ApiTags('Receipts')
 @Controller()
@@ -27,18 +17,23 @@ export class ReceiptsController {
   @Get('runner/v1/calls/:callId')
   @RunnerRoute({
     summary: 'Ask what became of a write, also after the run has ended',
-    returns: { ...CALL, outcome: 'completed', status: 201 },
+    response: CallStatusDto,
+    problems: ['call_not_found'],
   })
-  status(@Claims() claims: RunClaims, @IdParam('callId', 'call_api-1') callId: string): Promise<CallStatus> {
+  status(
+    @Claims() claims: RunClaims,
+    @IdParam('callId', 'call_api-1') callId: string,
+  ): Promise<CallStatusDto> {
     return this.statuses.of(claims, callId);
   }
 
   @Get('admin/v1/unknown-writes')
   @AdminRoute({
     summary: 'List the writes whose outcome is unknown, with their targets',
-    returns: { items: [UNKNOWN_WRITE], nextCursor: null },
+    response: pageOf(UnknownWriteDto),
+    problems: [],
   })
-  list(@QueryDto(UnknownWritesQuery) query: UnknownWritesQuery): Promise<Page<JsonObject>> {
+  list(@QueryDto(UnknownWritesQuery) query: UnknownWritesQuery): Promise<Page<UnknownWriteDto>> {
     return this.unknownWrites.list(query);
   }
 
@@ -46,12 +41,13 @@ export class ReceiptsController {
   @AdminRoute({
     summary: 'Mark an unknown write as resolved',
     description: 'Look at the host first. After this, the same write may be sent under a new call id.',
-    returns: { ...UNKNOWN_WRITE, resolvedAt: '2026-01-01T12:00:00.000Z' },
+    response: UnknownWriteDto,
+    problems: ['unknown_write_not_found'],
   })
   resolve(
     @IdParam('runId', 'run-1') runId: string,
-    @IdParam('callId', 'call_api-1') callId: string,
-  ): Promise<JsonObject> {
+    @IdParam('callId', { listedBy: 'GET /admin/v1/unknown-writes' }) callId: string,
+  ): Promise<UnknownWriteDto> {
     return this.unknownWrites.resolve(runId, callId);
   }
 }

@@ -1,29 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull, Not, Raw } from 'typeorm';
-import {
-  AuditLog,
-  BooleanField,
-  Database,
-  IdField,
-  type JsonObject,
-  listPage,
-  type Page,
-  PageQuery,
-  Problem,
-} from '../platform/index.js';
+import { AuditLog, Database, listPage, type Page, Problem } from '../platform/index.js';
 import { ReceiptRecord } from './receipt-record.entity.js';
 import { ReceiptSealer } from './receipt-sealer.js';
+import type { UnknownWriteDto, UnknownWritesQuery } from './receipts.dto.js';
 import { RESOLVE } from './transitions.js';
-
-export class UnknownWritesQuery extends PageQuery {
-  @IdField({ optional: true }) companyId?: string;
-  @IdField({ optional: true }) taskId?: string;
-  @IdField({ optional: true }) runId?: string;
-  @IdField({ optional: true }) host?: string;
-
-  @BooleanField({ optional: true, description: '`true` lists those already marked resolved instead.' })
-  resolved?: boolean;
-}
 
 /** Writes that may or may not have happened, as an admin lists and resolves them. */
 @Injectable()
@@ -34,7 +15,7 @@ export class UnknownWrites {
     private readonly sealer: ReceiptSealer,
   ) {}
 
-  list(query: UnknownWritesQuery): Promise<Page<JsonObject>> {
+  list(query: UnknownWritesQuery): Promise<Page<UnknownWriteDto>> {
     const { companyId, taskId, runId, host, resolved = false } = query;
     const unknownAt = Raw((column) => `${column} <= now()`);
     const outcome = Raw((column) => `${column} IS DISTINCT FROM 'completed'`);
@@ -53,7 +34,7 @@ export class UnknownWrites {
   }
 
   /** An admin has looked. Saying so again changes nothing. */
-  resolve(runId: string, callId: string): Promise<JsonObject> {
+  resolve(runId: string, callId: string): Promise<UnknownWriteDto> {
     return this.database.transaction(async (transaction) => {
       const changed = await transaction.query(RESOLVE, [runId, callId]);
       const receipt = await transaction.manager.findOneBy(ReceiptRecord, {
@@ -72,7 +53,7 @@ export class UnknownWrites {
     });
   }
 
-  private view(receipt: ReceiptRecord): JsonObject {
+  private view(receipt: ReceiptRecord): UnknownWriteDto {
     const { seq: _seq, sealedTarget, ...shown } = receipt;
     return {
       ...shown,

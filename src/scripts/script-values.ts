@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { AssetWriter } from '../assets/index.js';
 import { cutText, describeAsset, HEAD_BYTES } from '../capture/index.js';
-import { type JsonObject, RawJson, toProblem } from '../platform/index.js';
+import { type ErrorCode, type JsonObject, RawJson, toProblem } from '../platform/index.js';
 import type { ToolCall } from '../tools/index.js';
 
 const PREVIEW_BYTES = 2000;
@@ -20,7 +20,7 @@ export class ScriptValues {
     const { inlineBytes, sensitiveResponseBytes } = this.settings.limits;
     const maxInline = isSensitive ? sensitiveResponseBytes : inlineBytes;
     if (Buffer.byteLength(json) <= maxInline) return { value: new RawJson(json) };
-    const lost = (error: string, cause: string): JsonObject => ({
+    const lost = (error: ErrorCode, cause: string): JsonObject => ({
       ok: false,
       error,
       message: `The script completed, but only the start of its value can be shown. ${cause}`,
@@ -32,7 +32,7 @@ export class ScriptValues {
       return await this.store(call, Buffer.from(json));
     } catch (error) {
       const { code, detail } = toProblem(error);
-      return lost(code, detail);
+      return lost(code as ErrorCode, detail);
     }
   }
 

@@ -3,6 +3,7 @@ import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import request from 'supertest';
 import { AUDIENCE } from '../../src/platform/index.js';
 import { ToolRegistry } from '../../src/tools/index.js';
+import { answerChecker } from '../support/documented-answers.js';
 import { ADMIN_TOKEN, send } from '../support/index.js';
 import { useService } from '../support/service.js';
 
@@ -106,6 +107,32 @@ test.each(Object.entries(AUDIENCES))(
     }
   },
 );
+
+test('every route documents the schema of its answer, and its problems', async () => {
+  const { paths } = (await http().get('/openapi.json')).body;
+  const lacking = Object.entries<object>(paths).flatMap(([path, item]) =>
+    Object.entries(item).flatMap(([method, { responses }]) => {
+      const [[status, { content = {} }]] = Object.entries<{ content?: object }>(responses);
+      const schemas = Object.values(content).map(({ schema }) => schema);
+      const hasSchema = /^(204|3)/.test(status) || (schemas.length > 0 && schemas.every(Boolean));
+      const hasProblems = responses[500]?.content['application/problem+json'].schema;
+      return hasSchema && hasProblems ? [] : `${method} ${path}`;
+    }),
+  );
+  expect(lacking).toEqual([]);
+});
+
+test('the check of real answers notices a wrong field, an extra one, and a refusal that is not listed', async () => {
+  const check = answerChecker((await http().get('/openapi.json')).body);
+  const faults = (status: number, body: object) => {
+    const mediaType = status === 200 ? 'application/json' : 'application/problem+json';
+    return check({ method: 'GET', path: '/healthz', status, mediaType, json: JSON.stringify(body) }).join();
+  };
+  expect(faults(200, { status: 'ok' })).toBe('');
+  expect(faults(200, { status: 1 })).toContain('/status');
+  expect(faults(200, { status: 'ok', uptime: 1 })).toContain('uptime');
+  expect(faults(404, { code: 'run_not_found' })).toContain('run_not_found');
+});
 
 test('the document has a typed route for each tool, and an example for each body', async () => {
   const { paths } = (await http().get('/openapi.json')).body;

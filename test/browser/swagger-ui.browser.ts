@@ -1,10 +1,29 @@
+import { readFileSync } from 'node:fs';
 import type { Browser, Page } from 'playwright-core';
-import { ADMIN_TOKEN, adminOf, createDatabase, startCli, temporaryFolder } from '../support/index.js';
+import {
+  ADMIN_TOKEN,
+  adminOf,
+  createDatabase,
+  eventually,
+  send,
+  startCli,
+  temporaryFolder,
+} from '../support/index.js';
 import { launchChromium } from './chromium.js';
+import { SwaggerPage } from './swagger-page.js';
+
+// Each of these ends something that other examples use.
+const LAST = [
+  'DELETE /admin/v1/companies/{companyId}/connections/{connectionId}',
+  'POST /runner/v1/completion',
+  'POST /admin/v1/runs/{runId}/stop',
+  'DELETE /admin/v1/runs/{runId}',
+];
 
 let demo: ReturnType<typeof startCli>;
 let browser: Browser;
 let page: Page;
+let ui: SwaggerPage;
 let url: string;
 const origins = new Set<string>();
 const scriptErrors: string[] = [];
@@ -23,35 +42,15 @@ beforeAll(async () => {
   page = await browser.newPage({ viewport: { width: 1100, height: 900 } });
   page.on('request', (request) => origins.add(new URL(request.url()).origin));
   page.on('pageerror', (error) => scriptErrors.push(error.message));
+  ui = new SwaggerPage(page);
   await page.goto(`${url}/docs`);
 }, 120_000);
 
 afterAll(() => Promise.all([browser?.close(), demo?.close()]));
 
-const routeOf = (route: string) => {
-  const [method, path] = route.split(' ');
-  return page.locator(`.opblock-${method.toLowerCase()}`, { has: page.locator(`[data-path="${path}"]`) });
-};
-
-/** Opens a route, presses Execute with the form as it is, and gives the answer that the page shows. */
-async function execute(route: string) {
-  const block = routeOf(route);
-  await block.locator('.opblock-summary-control').click();
-  const clear = block.getByRole('button', { name: 'Clear', exact: true });
-  const button = block.getByRole('button', { name: 'Execute' });
-  await button.waitFor();
-  if (await clear.isVisible()) await clear.click();
-  await button.click();
-  const answer = block.locator('.live-responses-table tbody');
-  const status = parseInt(await answer.locator('.response-col_status').innerText());
-  const text = (await answer.locator('.highlight-code code').textContent())!;
-  await block.locator('.opblock-summary-control').click();
-  return { status, body: JSON.parse(text) };
-}
-
 // The tests follow one admin through one visit, in order.
 test('the page starts with what a newcomer needs, and explains each group of routes', async () => {
-  await routeOf('POST /admin/v1/runs').waitFor();
+  await ui.route('POST /admin/v1/runs').waitFor();
   const groups = await page
     .locator('.opblock-tag')
     .evaluateAll((tags) =>
@@ -69,7 +68,7 @@ test('the page starts with what a newcomer needs, and explains each group of rou
 });
 
 test('before Authorize, the refusal says which token to send', async () => {
-  expect(await execute('POST /admin/v1/runs')).toMatchObject({
+  expect(await ui.execute('POST /admin/v1/runs')).toMatchObject({
     status: 401,
     body: { detail: expect.stringContaining('admin token') },
   });
@@ -82,17 +81,20 @@ test('with only the admin token typed: admit a run, search, call, replay and rea
   await form.getByRole('button', { name: 'Apply credentials' }).click();
   await form.getByRole('button', { name: 'Close' }).click();
 
-  const admitted = await execute('POST /admin/v1/runs');
+  const admitted = await ui.execute('POST /admin/v1/runs');
   expect(admitted.status).toBe(201);
 
-  const found = await execute('POST /runner/v1/tools/search_api');
+  const found = await ui.execute('POST /runner/v1/tools/search_api');
   expect(found.body.result.results[0].operationId).toBe('POST /projects');
 
-  const first = await execute('POST /runner/v1/tools/call_api');
+  const first = await ui.execute('POST /runner/v1/tools/call_api');
   expect(first.body).toMatchObject({ replayed: false, result: { status: 201, data: { name: 'Apollo' } } });
-  expect((await execute('POST /runner/v1/tools/call_api')).body).toEqual({ ...first.body, replayed: true });
+  expect((await ui.execute('POST /runner/v1/tools/call_api')).body).toEqual({
+    ...first.body,
+    replayed: true,
+  });
 
-  const audit = await execute('GET /admin/v1/audit');
+  const audit = await ui.execute('GET /admin/v1/audit');
   expect(audit.body.items.filter(({ action }) => action === 'runner.api_called')).toMatchObject([
     { runId: admitted.body.runId, apiOperationId: 'POST /projects', outcome: 'completed' },
   ]);
@@ -102,16 +104,106 @@ test('with only the admin token typed: admit a run, search, call, replay and rea
   expect(data).toMatchObject([{ name: 'Apollo' }]);
 }, 120_000);
 
-test('the ids in later examples are those that the first ones made, and a restart renews the token', async () => {
-  for (const route of [
-    'GET /admin/v1/runs/{runId}',
-    'POST /admin/v1/runs/{runId}/restart',
-    'GET /runner/v1/calls/{callId}',
-    'POST /runner/v1/tools/save_api_response',
-    'GET /admin/v1/companies/{companyId}/tasks/{taskId}',
-  ]) {
-    expect([route, (await execute(route)).status]).toEqual([route, 200]);
+test("the introduction's links open their routes in this tab, which has the tokens", async () => {
+  const links = await page.locator('.info .description a').all();
+  const opened: unknown[] = [];
+  for (const link of links) {
+    await link.click();
+    const block = page.locator('.opblock.is-open');
+    await block.getByRole('button', { name: 'Execute' }).waitFor();
+    await eventually(async () => (await block.boundingBox())!.y < 900);
+    opened.push(await block.locator('[data-path]').getAttribute('data-path'));
+    await block.locator('.opblock-summary-control').click();
   }
+  expect(opened).toEqual([
+    '/admin/v1/runs',
+    '/runner/v1/tools/search_api',
+    '/runner/v1/tools/call_api',
+    '/admin/v1/audit',
+  ]);
+  expect(page.context().pages()).toHaveLength(1);
+}, 120_000);
+
+test.each([
+  ['logo.png', 'image/png', Buffer.from('89504e470d0a1a0a0000000d49484452fffe00', 'hex')],
+  ['Übersicht, März.csv', 'text/csv', Buffer.from('name;city\r\nJörg;Köln\r\n', 'latin1')],
+  ['marked.json', 'application/json', Buffer.from('\ufeff{"id": 12345678901234567890}')],
+])(
+  '%s keeps its name, type and bytes through the upload form and the download',
+  async (name, mimeType, buffer) => {
+    // No run may read this company's files, so the download works only with the admin's token.
+    const { body } = await ui.execute('POST /admin/v1/companies/{companyId}/assets', {
+      fields: { companyId: 'another' },
+      file: { name, mimeType, buffer },
+    });
+    expect(body).toMatchObject({ fileName: name, contentType: mimeType, byteSize: buffer.length });
+
+    const saved = await ui.download('GET /api/assets/{assetId}/content', { assetId: body.assetId });
+    expect([saved.suggestedFilename(), readFileSync(await saved.path())]).toEqual([name, buffer]);
+  },
+  120_000,
+);
+
+test('a snapshot is saved under its id, with the extension of its type', async () => {
+  const { artifactId } = (await ui.execute('POST /runner/v1/tools/save_api_response')).body.result.artifact;
+  const saved = await ui.download('GET /api/assets/{assetId}/content', { assetId: artifactId });
+  expect(saved.suggestedFilename()).toBe(`${artifactId}.json`);
+});
+
+test("an agent's first example pauses it, and the next one resumes it", async () => {
+  const agent = 'PATCH /admin/v1/companies/{companyId}/agents/{agentId}';
+  expect((await ui.execute(agent)).body).toMatchObject({ status: 'paused', monthlyBudgetUsd: null });
+  expect((await ui.execute('GET /runner/v1/tools')).body.detail).toContain('until it is resumed');
+  expect((await ui.execute(agent, { example: 'Resume' })).body.status).toBe('active');
+}, 120_000);
+
+// The tests above show that the page sends its examples as they are. Clicking through all of them would take minutes.
+test('every example works, unless its title says what it needs', async () => {
+  const { paths } = (await send(`${url}/openapi.json`, undefined, 'GET')).body;
+  const examples = Object.entries<object>(paths).flatMap(([path, item]) =>
+    Object.entries(item).flatMap(([method, { summary, parameters, requestBody, responses, security }]) => {
+      const values = Object.fromEntries(
+        parameters
+          .filter(({ required }) => required)
+          .map(({ name, schema, example = schema.example }) => [name, example]),
+      );
+      // The form asks for a file, or for an id that only a list can give, before it sends anything.
+      const json = requestBody?.content['application/json'];
+      if (Object.values(values).includes(undefined) || (requestBody && !json) || summary.includes('; needs '))
+        return [];
+      const bodies = json?.examples
+        ? Object.values<{ value: unknown }>(json.examples).map(({ value }) => value)
+        : [json?.example];
+      return bodies.map((body) => ({
+        method: method.toUpperCase(),
+        rank: LAST.indexOf(`${method.toUpperCase()} ${path}`),
+        path: path.replace(/\{(\w+)\}/g, (_, name) => values[name]),
+        body,
+        isForAdmin: security?.some(({ admin }) => admin),
+        // Two routes exist only to answer 405 to MCP clients, and their titles say so.
+        status: 405 in responses ? 405 : Number(Object.keys(responses)[0]),
+      }));
+    }),
+  );
+  expect(examples.length).toBeGreaterThan(40);
+
+  let runToken: string | undefined;
+  const failures: string[] = [];
+  for (const { method, path, body, isForAdmin, status } of examples.sort(
+    (one, other) => one.rank - other.rank,
+  )) {
+    const answer = await send(url + path, isForAdmin ? ADMIN_TOKEN : runToken, method, body);
+    runToken = answer.body?.runToken ?? runToken;
+    if (answer.status !== status || answer.body?.result?.ok === false)
+      failures.push(`${method} ${path}: ${answer.text}`);
+  }
+  expect(failures).toEqual([]);
+}, 120_000);
+
+test('a restart on the page renews the token that the page uses', async () => {
+  await adminOf(url).admit({ runId: 'run-2' });
+  await ui.execute('POST /admin/v1/runs/{runId}/restart', { fields: { runId: 'run-2' } });
+  expect((await ui.execute('GET /runner/v1/tools')).status).toBe(200);
 }, 120_000);
 
 test('the page loads nothing from elsewhere, keeps no token, and has no script error', async () => {

@@ -205,7 +205,11 @@ describe('a blind retry under a new call id', () => {
       { callId: 'lost', target: `POST ${service.host.url}/items`, status: 502 },
     ]);
 
-    await service.hatchway.admin('POST', `/admin/v1/runs/${runner.runId}/calls/lost/resolve`);
+    const resolve = () => service.hatchway.admin('POST', `/admin/v1/runs/${runner.runId}/calls/lost/resolve`);
+    const [first, again] = [await resolve(), await resolve()];
+    expect([again.status, again.body]).toEqual([200, first.body]);
+    const audit = `/admin/v1/audit?runId=${runner.runId}&action=admin.write_resolved`;
+    expect((await service.hatchway.admin('GET', audit)).body.items).toHaveLength(1);
     expect(await unknown()).toEqual([]);
     await retry();
     expect(service.host.requests).toHaveLength(2);

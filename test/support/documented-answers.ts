@@ -27,7 +27,9 @@ export function watchAnswers(app: NestFastifyApplication): () => string[] {
   const fastify = app.getHttpAdapter().getInstance();
   fastify.addHook('onSend', (request, reply, payload, done) => {
     const { url, config } = request.routeOptions;
-    const isSample = typeof payload !== 'string' || payload.length <= MAX_SAMPLE_LENGTH;
+    // A web Response, as the MCP library makes, has not yet given its status and type to the reply.
+    const isSample =
+      typeof payload === 'string' ? payload.length <= MAX_SAMPLE_LENGTH : !(payload instanceof Response);
     if (url && AUDIENCE in config && request.method !== 'HEAD' && isSample) {
       const mediaType = String(reply.getHeader('content-type') ?? '').split(';')[0];
       const json = mediaType.endsWith('json') && typeof payload === 'string' ? payload : undefined;
@@ -91,14 +93,11 @@ export function answerChecker(document) {
     const ofTool = route.replace('{name}', tool!);
     const path = ofTool in document.paths ? ofTool : route;
     const response = document.paths[path]?.[method.toLowerCase()]?.responses[status];
-    const content = response?.content?.[mediaType] ?? response?.content?.['*/*'];
+    const ofClass = document.paths[path]?.[method.toLowerCase()]?.responses[`${String(status)[0]}XX`];
+    const content =
+      response?.content?.[mediaType] ?? response?.content?.['*/*'] ?? ofClass?.content?.[mediaType];
     let faults: string[] = [];
-    if (
-      !document.paths[path] ||
-      !Object.values<{ content?: object }>(document.paths[path][method.toLowerCase()].responses)[0].content ||
-      (response && !response.content)
-    )
-      return faults;
+    if (!document.paths[path] || (response && !response.content)) return faults;
     if (mediaType === 'application/problem+json') faults = problemFaults(response, JSON.parse(json!));
     else if (!content) faults = [`${mediaType || 'no body'}, which the route does not declare`];
     else if (json !== undefined) faults = faultsOf(content.schema, JSON.parse(json));

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { type Limits, SETTINGS, type Settings } from '../../../config/index.js';
 import type { BodyUse } from '../../capture/index.js';
 import { describeNext, type PageRequest, type PaginationReport, type Walk } from '../../paging/index.js';
-import { Clock, Problem } from '../../platform/index.js';
+import { type ErrorCode, Clock, Problem } from '../../platform/index.js';
 import type { ToolCall } from '../../tools/index.js';
 import type { CallApiArguments } from '../call-api.dto.js';
 import type { HostRequest } from '../host-request.js';
@@ -28,7 +28,7 @@ interface Progress {
   /** What a page that failed adds to that result. */
   failure?: Pick<HostResult, 'status' | 'outcome' | 'headers'> & {
     ok: false;
-    error: string;
+    error: ErrorCode;
     guidance: string;
   };
 }
@@ -159,7 +159,7 @@ export class PageWalker {
         ok: false,
         status: null,
         outcome: 'not_sent',
-        error: error.code,
+        error: error.code as ErrorCode,
         guidance: `${so} ${error.detail}`,
       };
       return undefined;

@@ -1,7 +1,9 @@
+import type { ErrorCode } from '../../platform/index.js';
+
 /** Why a call gave no image. It never quotes the provider, whose messages may hold the key or the prompt. */
 export interface Failure {
   outcome: 'not_sent' | 'rejected' | 'unknown' | 'completed';
-  error: string;
+  error: ErrorCode;
   guidance: string;
   status?: number;
   retryAfterSeconds?: number;
@@ -73,7 +75,7 @@ export function failureOfStatus(status: number, names: ErrorNames = {}, retryAft
   return { outcome: 'rejected', status, error, guidance: `${advice} Nothing was spent.`, retryAfterSeconds };
 }
 
-function explainRejection(status: number, code: string | undefined): [error: string, advice: string] {
+function explainRejection(status: number, code: string | undefined): [error: ErrorCode, advice: string] {
   if (code === 'moderation_blocked') {
     return ['moderation_blocked', "OpenAI's moderation blocked this prompt, and would block it again."];
   }

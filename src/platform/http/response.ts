@@ -58,9 +58,13 @@ export function pageOf<Item>(item: Type<Item>): Type<Page<Item>> {
   return ItemPage;
 }
 
-export function describeSuccess(status: number, response?: Type | RawContent): ApiResponseOptions {
+export function describeSuccess(
+  status: number,
+  response?: Type | RawContent | RawContent[],
+): ApiResponseOptions {
   const success = { status, description: 'Success.' };
   if (!response) return success;
   if (typeof response === 'function') return { ...success, type: response };
-  return { ...success, content: { [response.mediaType]: { schema: response.schema } } };
+  const content = [response].flat().map(({ mediaType, schema }) => [mediaType, { schema }] as const);
+  return { ...success, content: Object.fromEntries(content) };
 }

@@ -30,13 +30,9 @@ export interface RouteOptions<Body = unknown> {
   /** Of success; default 200. */
   status?: number;
   /** The DTO that the handler returns, or `pageOf` one. Only a 204 and a redirect have none. */
-  response?: Type<Body> | RawContent;
+  response?: Type<Body> | RawContent | RawContent[];
   /** The refusals that are the route's own. Those of its token, parameters, body and database are added. */
-  problems?: readonly RefusalCode[];
-  /** Being replaced by `response`. */
-  returns?: unknown;
-  /** Being replaced by `response`. */
-  mediaType?: string;
+  problems: readonly RefusalCode[];
   /** Run after the audience's own guards. */
   guards?: Type<CanActivate>[];
   filter?: Type<ExceptionFilter>;
@@ -61,11 +57,12 @@ export function Route<Body = unknown>(
   audienceGuards: Type<CanActivate>[],
   options: RouteOptions<Body>,
 ): RouteDecorator<Body> {
-  const { summary, description, status = 200, response, problems = [] } = options;
+  const { summary, description, status = 200, response, problems } = options;
   const ofTokens = audience.flatMap((token) => TOKEN_PROBLEMS[token]);
   return (target, key, descriptor) => {
     // The decorators of the parameters have run by now, and have added their problems.
     const codes = addProblems(target, key, [...problems, ...ofTokens, ...SERVICE_PROBLEMS]);
+    const success = status < 400 ? [describeSuccess(status, response)] : [];
     applyDecorators(
       SetMetadata(AUDIENCE, audience),
       RouteConfig({ [AUDIENCE]: audience }),
@@ -76,7 +73,7 @@ export function Route<Body = unknown>(
       ApiExtraModels(ProblemDto),
       // Of two tokens Swagger UI sends the last, and the admin's opens more.
       ...audience.toReversed().map((token) => ApiBearerAuth(token)),
-      ...[describeSuccess(status, response), ...describeProblems(codes)].map((each) => ApiResponse(each)),
+      ...[...success, ...describeProblems(codes)].map((each) => ApiResponse(each)),
     )(target, key, descriptor);
   };
 }
