@@ -37,6 +37,8 @@ export function suite(suffix, overrides = {}) {
     globalSetup: join(rootDir, 'test/support/global-setup.js'),
     globalTeardown: join(rootDir, 'test/support/global-teardown.js'),
     testTimeout: 60_000,
+    // On a busy machine a worker with a large heap needs more than Jest's half second to end. A leak is still reported.
+    workerGracefulExitTimeout: 10_000,
     ...overrides,
   };
 }
