@@ -43,15 +43,18 @@ export class KeylessCalls {
   /**
    * Sees every message from a client. Over HTTP a cancellation is a request of its own, which may reach another
    * process. On any transport it may cross the result on the wire, and the SDK then drops it.
+   * False if it is a cancellation that other processes cannot see yet.
    */
-  async notice(claims: RunClaims, message: unknown): Promise<void> {
+  async notice(claims: RunClaims, message: unknown): Promise<boolean> {
     const { method, params } = asObject(message);
-    if (method !== 'notifications/cancelled') return;
+    if (method !== 'notifications/cancelled') return true;
     const requestId = nameOf(asObject(params).requestId);
     const cancel = this.cancels.get(`${claims.runId} ${requestId}`);
+    let isSaved = true;
     if (cancel) cancel();
-    else this.mark(claims, () => this.undelivered.markByRequest(claims, requestId));
+    else this.mark(claims, async () => (isSaved = await this.undelivered.markByRequest(claims, requestId)));
     await this.marked(claims);
+    return isSaved;
   }
 
   /** A retry follows its cancellation closely, and must not overtake it. */
@@ -98,7 +101,7 @@ export class KeylessCalls {
     return this.undelivered.find(claims, await this.sealer.argumentsDigest(claims.runId, tool.name, args));
   }
 
-  private mark({ runId }: RunClaims, change: () => Promise<void>): void {
+  private mark({ runId }: RunClaims, change: () => Promise<unknown>): void {
     const all = Promise.all([this.marking.get(runId), change()]).then(() => {
       if (this.marking.get(runId) === all) this.marking.delete(runId);
     });

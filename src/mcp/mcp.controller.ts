@@ -78,7 +78,12 @@ export class McpController {
     if (!isJsonObject(parsedBody)) throw invalidArguments('Send one JSON-RPC message in each request.');
 
     const claims = claimsOf(request);
-    await this.keylessCalls.notice(claims, parsedBody);
+    if (!(await this.keylessCalls.notice(claims, parsedBody))) {
+      throw Problem.of(
+        'database_unavailable',
+        'The cancellation is not saved yet. Send it again, or close the request.',
+      );
+    }
     const isGreeting = GREETINGS.includes(parsedBody.method);
     const authInfo = { token: '', clientId: claims.runId, scopes: [], extra: { claims, isGreeting } };
     // The SDK is handed the parsed body below. Given it here, it would write all of it out again.

@@ -76,7 +76,9 @@ export class Obstacles {
     if (outcome === 'pending') throw sameWriteInProgress({ isUndelivered });
     if (isUndelivered && sealedResult) {
       const result = this.sealer.openResult(earlier, sealedResult);
-      return (await this.store.copy(earlier, receipt, result)) ? { outcome, result } : undefined;
+      // A copy that fails may be committed all the same. A refusal would then lose the result, and the retry be sent.
+      const isTaken = await this.store.copy(earlier, receipt, result).catch(() => true);
+      return isTaken ? { outcome, result } : undefined;
     }
     if (await this.inspections.tell(earlier))
       throw inspectionRequired(outcome, receipt.effect.write?.guidance);

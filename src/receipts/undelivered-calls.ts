@@ -25,9 +25,9 @@ export class UndeliveredCalls {
     await this.lateChanges.make('An undelivered call', () => this.database.query(MARK, [runId, callId]));
   }
 
-  /** For a cancellation that came after its call had ended, or to another process. */
-  async markByRequest({ runId }: RunClaims, callerRequestId: string): Promise<void> {
-    await this.lateChanges.make('A cancellation', () =>
+  /** For a cancellation that came after its call had ended, or to another process. False if it is not saved yet. */
+  markByRequest({ runId }: RunClaims, callerRequestId: string): Promise<boolean> {
+    return this.lateChanges.make('A cancellation', () =>
       this.database.query(MARK_BY_REQUEST, [runId, callerRequestId]),
     );
   }
@@ -42,11 +42,16 @@ export class UndeliveredCalls {
     return found?.callId;
   }
 
-  /** The call's result is going out to the request `callerRequestId`, which may in turn be cancelled. */
+  /**
+   * The call's result is going out to the request `callerRequestId`, which may in turn be cancelled.
+   * It never throws: a change that failed may be committed all the same, and the result must then not be withheld.
+   */
   async deliver({ runId }: RunClaims, callId: string, callerRequestId: string): Promise<void> {
-    await this.database.query(
-      'UPDATE runner_receipts SET undelivered_at = NULL, caller_request_id = $3 WHERE (run_id, call_id) = ($1, $2)',
-      [runId, callId, callerRequestId],
-    );
+    await this.database
+      .query(
+        'UPDATE runner_receipts SET undelivered_at = NULL, caller_request_id = $3 WHERE (run_id, call_id) = ($1, $2)',
+        [runId, callId, callerRequestId],
+      )
+      .catch(() => undefined);
   }
 }

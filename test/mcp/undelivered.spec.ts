@@ -1,5 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Database, Shutdown } from '../../src/platform/index.js';
+import { Faults } from '../support/faults.js';
 import {
   built,
   eventually,
@@ -196,4 +198,44 @@ test('a tool with several steps is repeated as a whole, although it would now wr
   expect((await client.call('job', {})).body).toEqual({ replayed: true, ok: true, attempt: 1 });
   expect(writesAt(service.host)).toHaveLength(2);
   expect((await client.call('job', {})).body).toEqual({ ok: true, attempt: 2 });
+});
+
+test.each([
+  ['call_api', create()],
+  ['job', {}],
+])(
+  'a retry of %s sends nothing, whichever of its statements fails or loses its answer',
+  async (tool, args) => {
+    JobTool.work = (dispatcher, call) => dispatcher.send(call, create());
+    const faults = new Faults().watchDatabase(service.hatchway.app.get(Database));
+    const steps = await faults.atEveryStep(
+      async (trial) => {
+        service.host.requests.length = 0;
+        const client = await overHttp(await service.hatchway.admit(), ERAS[1]);
+        await (
+          await giveUp(client, tool, args)
+        )();
+        await service.hatchway.app.get(Shutdown).drained();
+
+        const retry = () =>
+          client.call(tool, args).then(
+            ({ body }) => body,
+            () => ({}),
+          );
+        const first = await trial.during(retry);
+        expect(first.replayed ? first : await retry()).toMatchObject({ ok: true, replayed: true });
+        expect(writesAt(service.host)).toHaveLength(1);
+      },
+      { crashes: false },
+    );
+    expect(steps.length).toBeGreaterThan(2);
+  },
+);
+
+test('a cancellation that cannot be saved is not acknowledged', async () => {
+  const faults = new Faults().watchDatabase(other.app.get(Database), { only: /SET undelivered_at = now/ });
+  await faults.atEveryStep(async (trial) => {
+    const reply = await trial.during(() => post(runner.at(other), cancelled(1)));
+    expect(reply.includes('database_unavailable')).toBe(trial.failedAt !== undefined);
+  });
 });

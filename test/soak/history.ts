@@ -12,6 +12,8 @@ export interface Attempt {
 }
 
 const RECEIPT_PROMISE = 'No acknowledged write lacks its receipt';
+// A copy only hands an undelivered result to a later call. The release has no such column, hence the JSON.
+const SENT = `SELECT * FROM runner_receipts kept WHERE to_jsonb(kept)->>'state' IS DISTINCT FROM 'copied'`;
 
 /** Hatchway makes this answer up when a lease has lapsed. The sender's real result may still replace it. */
 const isProvisional = ({ result }: Attempt) => result.error === 'api_outcome_unknown';
@@ -76,7 +78,7 @@ export class History {
     const { findings } = this;
     const { rows } = await this.pool.query(`
       SELECT call_id, outcome, sealed_result IS NOT NULL AS has_result, audited
-      FROM runner_receipts LEFT JOIN (
+      FROM (${SENT}) receipt LEFT JOIN (
         SELECT details->>'callId' AS call_id, array_agg(details->>'outcome') AS audited FROM runner_audit GROUP BY 1
       ) audit USING (call_id)`);
     const receipts = new Map(rows.map((row) => [row.call_id, row]));
@@ -94,8 +96,9 @@ export class History {
     for (const row of rows)
       findings.check(RECEIPT_PROMISE, row.audited?.includes(row.outcome), 'Not audited', row);
     const { rows: miscounted } = await this.pool.query(`
-      SELECT id, receipt_count FROM runner_runs run
-      WHERE receipt_count <> (SELECT count(*) FROM runner_receipts WHERE run_id = run.id)`);
+      SELECT id, receipt_count, count FROM runner_runs
+      LEFT JOIN (SELECT run_id AS id, count(*) FROM (${SENT}) receipt GROUP BY 1) counted USING (id)
+      WHERE receipt_count <> coalesce(count, 0)`);
     findings.check(RECEIPT_PROMISE, miscounted.length === 0, 'Receipts are miscounted', miscounted);
   }
 
