@@ -111,7 +111,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   databaseDiskCheckMs: 5000,
   busyWaitMs: 5000,
   bytesInFlightPerRun: 24 * MIB,
-  bytesInFlightPerProcess: 64 * MIB,
+  bytesInFlightPerProcess: 36 * MIB,
   parsedBytesPerRun: 96 * MIB,
   parsedBytesPerProcess: 256 * MIB,
   smallCaptureMemoryPerRun: 64 * MIB,
