@@ -5,10 +5,10 @@ import tseslint from 'typescript-eslint';
 // Lowest row first. A module imports only from rows before its own, through that module's index.
 const rows = [
   ['platform', 'client'],
-  ['hosts', 'workspaces', 'json'],
+  ['hosts', 'workspaces', 'json', 'web'],
   ['runs'],
   ['policy', 'receipts', 'quota'],
-  ['tools', 'assets'],
+  ['tools', 'assets', 'approvals'],
   ['catalog', 'capture'],
   ['paging', 'query'],
   ['search'],

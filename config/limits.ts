@@ -30,6 +30,8 @@ export interface Limits {
   /** How long a receipt or a capture slot outlives the process that holds it. */
   leaseMs: number;
   runTokenSeconds: number;
+  approvalSeconds: number;
+  pendingApprovalsPerTask: number;
   scriptCodeBytes: number;
   scriptMemoryBytes: number;
   scriptCpuMs: number;
@@ -94,6 +96,8 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   downloadMs: 10 * 60_000,
   leaseMs: 15_000,
   runTokenSeconds: 48 * 3600,
+  approvalSeconds: 24 * 3600,
+  pendingApprovalsPerTask: 100,
   scriptCodeBytes: 64 * KIB,
   scriptMemoryBytes: 128 * MIB,
   scriptCpuMs: 10_000,

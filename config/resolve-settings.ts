@@ -13,7 +13,7 @@ import { DEFAULT_LIMITS, type Limits } from './limits.js';
 import { readSecrets } from './secrets.js';
 import { checkSettings, readSettingsFile } from './settings-file.js';
 import type { SettingsFile } from './settings-schema.js';
-import type { Settings } from './settings.js';
+import type { APPROVED_KINDS, Settings } from './settings.js';
 
 /** Settings in the shape of the settings file, not yet checked, and where they came from. */
 export interface SettingsInput {
@@ -22,6 +22,8 @@ export interface SettingsInput {
   source: string;
   /** Relative paths start here. */
   directory: string;
+  /** Added to the `approve` of every host. */
+  approve?: (typeof APPROVED_KINDS)[number];
 }
 
 export function settingsFromFile(file: string): SettingsInput {
@@ -43,10 +45,11 @@ export function resolveSettings(
   return {
     source,
     listen: readListen(env),
+    publicUrl: file.publicUrl?.replace(/\/+$/, ''),
     dataDir,
     databaseUrl,
     logLevel: readLogLevel(env),
-    hosts: resolveHosts(file.hosts, { source, directory, env, warnings }),
+    hosts: resolveHosts(hostsOf(file, input), { source, directory, env, warnings }),
     storage:
       storage.type === 'local' && storage.directory
         ? { ...storage, directory: resolve(directory, storage.directory) }
@@ -70,10 +73,14 @@ export function resolveCatalogSettings(
   const warnings: string[] = [];
   return {
     source: input.source,
-    hosts: resolveHosts(file.hosts, { ...input, env, warnings, secretsOptional: true }),
+    hosts: resolveHosts(hostsOf(file, input), { ...input, env, warnings, secretsOptional: true }),
     limits: limitsOf(file, DEFAULT_LIMITS),
     warnings,
   };
+}
+
+function hostsOf({ hosts }: SettingsFile, { approve }: SettingsInput): SettingsFile['hosts'] {
+  return approve ? hosts.map((host) => ({ ...host, approve: [...(host.approve ?? []), approve] })) : hosts;
 }
 
 function limitsOf(file: SettingsFile, defaults: Limits): Limits {

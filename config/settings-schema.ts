@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_LIMITS, GIB, KIB, MIB } from './limits.js';
-import { WORK_MODES } from './settings.js';
+import { APPROVED_KINDS, WORK_MODES } from './settings.js';
 
 // The shape of the settings file. Keys and fixed words may be written in any letter case.
 
@@ -155,11 +155,49 @@ const paging = z
     input === false ? input : (parseWithin(context, pagingRule, input) as z.output<typeof pagingRule>),
   );
 
+const WHEN_KEY = /^(agent|user|(path|query|header|body)\..+)$/s;
+const KEYS_WITH_WHEN = [
+  'match',
+  'when',
+  'deny',
+  'approval',
+  'sensitive',
+  'redact',
+  'modes',
+  'taskParam',
+  'note',
+];
+const ruleValue = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+const when = z
+  .record(
+    z.string(),
+    z.union(
+      [ruleValue, z.array(ruleValue).min(1)],
+      'must be text, a number, true, false or null, or a list of them',
+    ),
+    'must be a mapping, such as { query.sudo: "*" }',
+  )
+  .transform((entries, context) => {
+    const known = Object.entries(entries).map(
+      ([key, value]) => [key.trim().replace(/^[^.]*/, (place) => place.toLowerCase()), value] as const,
+    );
+    const [unknown] = known.find(([key]) => !WHEN_KEY.test(key)) ?? [];
+    if (unknown !== undefined || known.length === 0) {
+      const fault = unknown === undefined ? 'is empty' : `has the unknown key "${unknown}"`;
+      context.addIssue(`${fault}. Use path.NAME, query.NAME, header.NAME, body.FIELD, agent or user`);
+    }
+    return Object.fromEntries(known);
+  });
+
 const rule = section({
   match: text
     .trim()
     .regex(/^(\*|[a-z-]+)\s+\/\S*$/i, 'must be a method (or *) and a path, such as "POST /agents/*/keys"'),
+  when: when.optional(),
   deny: flag.optional(),
+  approval: flag.optional(),
+  redact: list(text).optional(),
   sensitive: flag.optional(),
   protocol: z.union([flag, text], 'must be true, false or the name of the client it needs').optional(),
   declare: flag.optional(),
@@ -175,6 +213,11 @@ const rule = section({
   authorization: text.optional(),
   parameters: list(mapping).optional(),
   requestBody: mapping.optional(),
+}).superRefine((given, context) => {
+  const [fixed] =
+    Object.entries(given).find(([key, value]) => value !== undefined && !KEYS_WITH_WHEN.includes(key)) ?? [];
+  if (given.when && fixed)
+    context.addIssue(`has "${fixed}", which cannot depend on "when". Give that key a rule of its own`);
 });
 
 const documentFunction = z.custom<() => object | Promise<object>>((value) => typeof value === 'function');
@@ -207,6 +250,7 @@ const host = section({
   reference: text.optional(),
   synonyms: list(list(text)).default([]),
   rules: list(rule).default([]),
+  approve: list(word(APPROVED_KINDS)).optional(),
   bindCompany: flag.default(true),
 });
 
@@ -227,6 +271,7 @@ const storage = byType(
 
 export const settingsSchema = section({
   hosts: list(host).default([]),
+  publicUrl: baseUrl.optional(),
   storage: storage.default({ type: 'local' }),
   workspaces: section({ localRoots: list(text).default([]) }).default({ localRoots: [] }),
   mcp: section({ allowedOrigins: list(httpUrl).default([]) }).default({ allowedOrigins: [] }),

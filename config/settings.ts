@@ -28,11 +28,22 @@ export interface PagingRule {
   totalPages?: string;
 }
 
+/** What a rule's `when` compares with. In text, `*` is any run of characters, and alone it is any value at all. */
+export type RuleValue = string | number | boolean | null;
+
+export const APPROVED_KINDS = ['deletes', 'writes'] as const;
+
 /** What an operator or an adapter says about the operations that `match` names. Later rules win, per field. */
 export interface Rule {
-  /** A method (or `*`) and a path, where `*` is one segment and `**` any number. */
+  /** A method (or `*`, or `WRITE`) and a path, where `*` is one segment and `**` any number. It may hold values. */
   match: string;
+  /** By `path.NAME`, `query.NAME`, `header.NAME`, `body.FIELD`, `agent` or `user`. All must hold; a list is any of its values. */
+  when?: Record<string, RuleValue | RuleValue[]>;
   deny?: boolean;
+  /** Holds a call until a person allows it. */
+  approval?: boolean;
+  /** Dotted fields of the response, where `*` is any key, whose values nobody is shown. */
+  redact?: string[];
   sensitive?: boolean;
   /** Needs another kind of client; a string says which. */
   protocol?: boolean | string;
@@ -113,6 +124,8 @@ export interface HostSettings extends TransportSettings {
   reference?: string;
   synonyms: string[][];
   rules: Rule[];
+  /** Kinds of call that wait for a person, whatever the rules say. */
+  approve?: (typeof APPROVED_KINDS)[number][];
   bindCompany: boolean;
   /** Why the credential or the TLS files are not at hand. Only the commands that just read documents go on then. */
   incomplete?: string;
@@ -147,6 +160,8 @@ export interface Settings {
   /** Where the hosts were configured, for messages: a file, or the command line. */
   source: string;
   listen: { host: string; port: number };
+  /** The address that people use, with no slash at its end. Absent if it is the one that Hatchway listens on. */
+  publicUrl?: string;
   dataDir: string;
   /** Absent runs the embedded PostgreSQL from `dataDir`. */
   databaseUrl?: string;

@@ -5,6 +5,7 @@ import { History1798200004000 } from './1798200004000-history.js';
 import { Steps1798200005000 } from './1798200005000-steps.js';
 import { AdminLists1798200007000 } from './1798200007000-admin-lists.js';
 import { Scripts1798200009000 } from './1798200009000-scripts.js';
+import { Approvals1798200010000 } from './1798200010000-approvals.js';
 
 /** In order. A released migration is never edited: a change to the schema is a new file here. */
 export const MIGRATIONS = [
@@ -15,4 +16,5 @@ export const MIGRATIONS = [
   Steps1798200005000,
   AdminLists1798200007000,
   Scripts1798200009000,
+  Approvals1798200010000,
 ];

@@ -1,5 +1,4 @@
 # export GITEA_TOKEN=...
-# Do not use an administrator's token: with one, `?sudo=NAME` acts as any user.
 hosts:
   - name: gitea
     openapi: https://gitea.example.com/swagger.v1.json
@@ -10,4 +9,7 @@ hosts:
       - { match: 'POST /markdown/**', read: true }
       - { match: '* /users/*/tokens', sensitive: true }
       - { match: '* /admin/**', deny: true }
+      # With an administrator's token, this parameter acts as any user.
+      - { match: '* /**', when: { query.sudo: '*' }, deny: true }
+      - { match: 'DELETE /**', approval: true }
       - { match: 'DELETE /repos/*/*', deny: true }

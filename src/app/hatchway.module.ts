@@ -1,6 +1,7 @@
 import { type DynamicModule, type INestApplicationContext, Module, type Provider } from '@nestjs/common';
 import { RouterModule } from '@nestjs/core';
 import { SETTINGS, type Settings } from '../../config/index.js';
+import { ApprovalsModule } from '../approvals/index.js';
 import { ArtifactInstallModule } from '../artifact-install/index.js';
 import { AssetsModule } from '../assets/index.js';
 import { CaptureModule } from '../capture/index.js';
@@ -21,6 +22,7 @@ import { RunsModule } from '../runs/index.js';
 import { ScriptsModule } from '../scripts/index.js';
 import { SearchModule } from '../search/index.js';
 import { ToolsModule } from '../tools/index.js';
+import { WebModule } from '../web/index.js';
 import { WorkspacesModule } from '../workspaces/index.js';
 import {
   type HatchwayAsyncOptions,
@@ -38,6 +40,8 @@ const MODULES = [
   RunsModule,
   ToolsModule,
   ReceiptsModule,
+  ApprovalsModule,
+  WebModule,
   HostsModule,
   WorkspacesModule,
   PolicyModule,

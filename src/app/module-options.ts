@@ -23,6 +23,7 @@ export interface OwnHostOptions extends Omit<Partial<HostFile>, 'baseUrl'> {
 /** The keys of the settings file, and three more. Relative paths start at the working directory. */
 export interface HatchwayOptions {
   hosts?: HostOptions[];
+  publicUrl?: string;
   storage?: StorageSettings;
   workspaces?: { localRoots: string[] };
   mcp?: { allowedOrigins: string[] };

@@ -8,12 +8,12 @@ import { readHostOperations } from './host-operations.js';
 import { faultOfPath } from './openapi/read-paths.js';
 import { asText, BrokenOperation } from './openapi/values.js';
 import type { Operation } from './operation.js';
-import { plainPath } from './path-template.js';
 import { markPresets } from './presets.js';
 import { applyReference } from './reference.js';
 import { configurationWarnings } from './remedies.js';
 import { Routes, shapeOf } from './routes.js';
-import { RuleBook, splitId } from './rules.js';
+import { faultOfRule, matchesNothing } from './rule-faults.js';
+import { ANY_WRITE, RuleBook, splitId } from './rules.js';
 
 /** One host's operations, with its rules and reference applied. Nothing changes it once it is built. */
 export interface HostCatalog {
@@ -31,6 +31,11 @@ export interface HostCatalog {
   /** Faults in the operator's rules and reference. They fail `hatchway catalog check`. */
   errors: string[];
 }
+
+const APPROVAL_RULES = {
+  deletes: { match: 'DELETE /**', approval: true },
+  writes: { match: `${ANY_WRITE} /**`, approval: true },
+};
 
 /** Throws a `StartError` when the document or the reference cannot be read at all. */
 export async function loadHostCatalog(
@@ -56,17 +61,23 @@ export async function loadHostCatalog(
   }
 
   const book = new RuleBook([...operations, ...broken]);
-  for (const rule of adapterRules) book.apply(rule);
+  for (const rule of adapterRules) book.apply(rule, `the ${host.adapter.name} adapter's rule`);
   for (const [index, rule] of host.rules.entries()) {
     const where = `rules[${index}] ("${rule.match}")`;
     try {
-      const fault = faultOfRule(rule, book.apply(rule));
+      const reach = book.apply(rule, `rules[${index}]`);
+      const fault = faultOfRule(rule, reach);
+      // A call that was meant to wait for a person would otherwise go straight through.
+      if (rule.approval && matchesNothing(rule, reach)) throw new StartError(`${owner}: ${where} ${fault}.`);
       if (fault) errors.push(`${where} ${fault}.`);
     } catch (error) {
       if (!(error instanceof BrokenOperation)) throw error;
       throw new StartError(`${owner}: ${where}: ${error.message}. Correct the rule.`);
     }
   }
+
+  for (const kind of host.approve ?? []) book.apply(APPROVAL_RULES[kind], `approve: ${kind}`);
+  book.finish();
 
   markPresets(operations);
   operations.forEach(openHarmlessHeaders);
@@ -91,21 +102,6 @@ export async function loadHostCatalog(
 /** A rule that spells out one protocol route declares it without having to say so. */
 function isDeclaration({ match, declare, protocol }: Rule): boolean {
   return (declare ?? Boolean(protocol)) && !match.includes('*') && !faultOfPath(splitId(match)[1]);
-}
-
-function faultOfRule({ declare, taskParam, read }: Rule, matched: Operation[]): string | undefined {
-  if (matched.length === 0) {
-    return declare
-      ? 'cannot declare an operation. Give one method and one path, with {name} for a parameter'
-      : 'matches no operation. Correct it, or add "declare: true" for a route that the document lacks';
-  }
-  if (read && !matched.some(({ isWrite }) => !isWrite)) {
-    return 'has "read: true", which only a POST can take. Correct the method, or remove the key';
-  }
-  const lacking = matched.find(
-    ({ isWrite, path }) => taskParam && isWrite && !plainPath(path).includes(`{${taskParam}}`),
-  );
-  return lacking && `has taskParam "${taskParam}", which is not a path parameter of ${lacking.id}`;
 }
 
 async function inSetting<T>(setting: string, loading: Promise<T>): Promise<T> {

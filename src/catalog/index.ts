@@ -14,9 +14,12 @@ export {
   isSettableHeader,
 } from './header-access.js';
 export { type HostCatalog, loadHostCatalog } from './host-catalog.js';
+export { Locator } from './locate.js';
 export { topLevelFields } from './openapi/schemas.js';
 export { asList, asText, asTexts } from './openapi/values.js';
 export type * from './operation.js';
 export { PLACEHOLDER, plainPath, readPlaceholder, suffixOf } from './path-template.js';
 export { fitsPattern, Routes } from './routes.js';
 export { splitId } from './rules.js';
+export type { BodyValues, CallValues, Pairs } from './value-rules/call-values.js';
+export { CALL_KEYS, type Judgement, judgeCall } from './value-rules/judge-call.js';

@@ -1,5 +1,6 @@
-import type { PagingRule, WorkMode } from '../../config/index.js';
+import type { PagingRule, Rule, WorkMode } from '../../config/index.js';
 import type { JsonObject } from '../platform/index.js';
+import type { PathPattern } from './value-rules/path-pattern.js';
 
 /**
  * A JSON Schema as the document has it. It may be, or hold, a `$ref`, and may be circular:
@@ -51,13 +52,26 @@ export interface RequestBody {
   content: BodyVariant[];
 }
 
-/** What the rules, the adapter and the document together say about calling an operation. */
+/** A rule that applies to an operation, always or for some values. */
+export interface BoundRule {
+  rule: Rule;
+  /** Names it for an operator, such as `rules[2]`. */
+  label: string;
+  /** Absent if the operation's path fits whatever its values are. */
+  path?: PathPattern;
+}
+
+/** What the rules, the adapter and the document say about an operation. `judgeCall` gives their word on one call. */
 export interface OperationRules {
+  /** In order, the rules that have a key which is judged on each call. */
+  bound?: BoundRule[];
+  /** Whatever the values. */
   deny: boolean;
+  approval?: 'always' | 'sometimes';
   sensitive: boolean;
   /** The client that a streaming, WebSocket, MCP or sign-in route needs. Absent for plain REST. */
   protocol?: string;
-  /** The work modes that may call it. */
+  /** The work modes that may call it, at least with some values. */
   allowedModes: readonly WorkMode[];
   /** Ask and unaccepted Plan may call it only where this path parameter is the run's own task. */
   taskParam?: string;

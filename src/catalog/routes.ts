@@ -1,4 +1,5 @@
 import { percentDecoded } from './documents/references.js';
+import { fitsGlob } from './glob.js';
 import type { Operation } from './operation.js';
 import { PLACEHOLDER, plainPath, readPlaceholder } from './path-template.js';
 
@@ -14,6 +15,18 @@ export function shapeOf(path: string): string[] {
   );
 }
 
+const shapes = new WeakMap<Operation, string[]>();
+
+export function shapeOfOperation(operation: Operation): string[] {
+  if (!shapes.has(operation)) shapes.set(operation, shapeOf(operation.path));
+  return shapes.get(operation)!;
+}
+
+/** The same, with `**` for a parameter that takes several segments. */
+export function spanningShapeOf(operation: Operation): string[] {
+  return keysOf(operation, shapeOfOperation(operation)).at(-1)!;
+}
+
 /** Follows every way to read `**` at once, so that no pattern takes more than its length times the path's. */
 export function fitsPattern(pattern: string[], segments: string[]): boolean {
   let reached = [0];
@@ -26,21 +39,6 @@ export function fitsPattern(pattern: string[], segments: string[]): boolean {
     if (reached.length === 0) return false;
   }
   return reached.includes(segments.length);
-}
-
-/** Whether `text` fits `pattern`, in which `*` is any run of characters. */
-export function fitsGlob(pattern: string, text: string): boolean {
-  if (!pattern.includes('*')) return pattern === text;
-  const [head = '', ...pieces] = pattern.split('*');
-  const tail = pieces.pop()!;
-  if (!text.startsWith(head)) return false;
-  let at = head.length;
-  for (const piece of pieces) {
-    const found = text.indexOf(piece, at);
-    if (found === -1) return false;
-    at = found + piece.length;
-  }
-  return text.length - tail.length >= at && text.endsWith(tail);
 }
 
 function splitPath(path: string): string[] {
@@ -69,7 +67,7 @@ export class Routes {
 
   constructor(operations: Iterable<Operation>) {
     for (const operation of operations) {
-      const shape = shapeOf(operation.path);
+      const shape = shapeOfOperation(operation);
       for (const keys of keysOf(operation, shape)) this.nodeAt(keys).routes.push({ operation, shape });
     }
   }
@@ -86,7 +84,7 @@ export class Routes {
 
   /** The other operations that a host might take this call for, because of what its values spell. */
   shadowing(operation: Operation, values: Readonly<Record<string, string>>): Operation[] {
-    const shape = shapeOf(operation.path);
+    const shape = shapeOfOperation(operation);
     const filled = splitPath(plainPath(operation.path)).map((segment) =>
       segment.replace(PLACEHOLDER, (whole, name: string) =>
         Object.hasOwn(values, name) ? values[name]! : whole,

@@ -1,9 +1,12 @@
 import { type Rule, WORK_MODES } from '../../config/index.js';
 import { clientFor, WRITING_MODES } from './openapi/inferred-rules.js';
 import { readParameter, readRequestBody, settleParameters } from './openapi/inputs.js';
-import type { Operation } from './operation.js';
+import type { BoundRule, Operation } from './operation.js';
 import { suffixOf } from './path-template.js';
-import { fitsPattern, shapeOf } from './routes.js';
+import { fitsPattern, shapeOf, shapeOfOperation, spanningShapeOf } from './routes.js';
+import { CALL_KEYS } from './value-rules/judge-call.js';
+import { PathPattern } from './value-rules/path-pattern.js';
+import { summariseRules } from './value-rules/summary.js';
 
 /** Splits an id, or a rule's `match`, into its method in upper case and its path. */
 export function splitId(id: string): [method: string, path: string] {
@@ -11,36 +14,57 @@ export function splitId(id: string): [method: string, path: string] {
   return [method.toUpperCase(), id.trim().slice(method.length).trimStart()];
 }
 
-const shapes = new WeakMap<Operation, string[]>();
+/** The method that stands for every write in a rule's `match`. */
+export const ANY_WRITE = 'WRITE';
 
-/** Gives a test of whether a rule's `match` names an operation. */
+/** Gives a test of whether a rule's `match` names an operation, whatever its values are. */
 export function matcherOf(match: string): (operation: Operation) => boolean {
-  const [method, path] = splitId(match);
-  const pattern = shapeOf(path);
-  const suffix = suffixOf(path);
-  return (operation) => {
-    if (method !== '*' && method !== operation.method) return false;
-    if (!shapes.has(operation)) shapes.set(operation, shapeOf(operation.path));
-    return fitsPattern(pattern, shapes.get(operation)!) && (!suffix || suffix === suffixOf(operation.path));
-  };
+  const hasMethod = methodMatcherOf(match);
+  const pattern = shapeOf(splitId(match)[1]);
+  return (operation) => hasMethod(operation) && fitsPattern(pattern, shapeOfOperation(operation));
 }
 
-/** Applies rules in order to one host's operations. */
+/** The operations that a rule names outright, and those that it names only for some values of their path. */
+export interface Reach {
+  always: Operation[];
+  byValue: Operation[];
+}
+
+/** Applies rules in order to one host's operations. Call `finish` after the last. */
 export class RuleBook {
   /** The operations whose summary a rule gave. */
   readonly summarised = new Set<Operation>();
 
   constructor(private readonly operations: Operation[]) {}
 
-  /** Gives the operations that the rule matched. Throws `BrokenOperation` for a schema that it cannot read. */
-  apply(rule: Rule): Operation[] {
+  /** Throws `BrokenOperation` for a schema that it cannot read. */
+  apply(rule: Rule, label: string): Reach {
     const [, path] = splitId(rule.match);
-    const matched = this.operations.filter(matcherOf(rule.match));
-    for (const operation of matched) restrict(operation, rule);
-    // Operations of one shape are one route to the host, but each has its own description.
-    const named = matched.filter((operation) => operation.path === path);
-    for (const operation of named.length > 0 ? named : matched) this.describe(operation, rule);
-    return matched;
+    const always = this.operations.filter(matcherOf(rule.match));
+    if (!rule.when) {
+      for (const operation of always) restrict(operation, rule);
+      // Operations of one shape are one route to the host, but each has its own description.
+      const named = always.filter((operation) => operation.path === path);
+      for (const operation of named.length > 0 ? named : always) this.describe(operation, rule);
+    }
+    if (!CALL_KEYS.some((key) => rule[key] !== undefined)) return { always, byValue: [] };
+
+    const pattern = new PathPattern(path);
+    const outright = new Set(always);
+    // In `/**/secrets/**`, a word that the API itself has is not also taken for every value that could spell it.
+    const byValue =
+      pattern.floats && always.length > 0
+        ? []
+        : this.operations
+            .filter(methodMatcherOf(rule.match))
+            .filter((operation) => !outright.has(operation) && pattern.couldFit(spanningShapeOf(operation)));
+    bind(always, { rule, label });
+    bind(byValue, { rule, label, path: pattern });
+    return { always, byValue };
+  }
+
+  finish(): void {
+    this.operations.forEach(summariseRules);
   }
 
   private describe(operation: Operation, rule: Rule): void {
@@ -57,10 +81,25 @@ export class RuleBook {
   }
 }
 
+/** A path key's `#fragment` or `?fixed=query` tells operations apart as a method does. */
+function methodMatcherOf(match: string): (operation: Operation) => boolean {
+  const [method, path] = splitId(match);
+  const suffix = suffixOf(path);
+  return (operation) =>
+    (method === '*' || method === operation.method || (method === ANY_WRITE && operation.isWrite)) &&
+    (!suffix || suffix === suffixOf(operation.path));
+}
+
+function bind(operations: Operation[], bound: BoundRule): void {
+  for (const { rules } of operations) {
+    (rules.bound ??= []).push(bound);
+    rules.taskParam = bound.rule.taskParam ?? rules.taskParam;
+  }
+}
+
 function restrict(operation: Operation, rule: Rule): void {
   const { rules } = operation;
-  const { protocol, modes } = rule;
-  rules.deny = rule.deny ?? rules.deny;
+  const { protocol } = rule;
   rules.sensitive = rule.sensitive ?? rules.sensitive;
   rules.headerParams = rule.headerParams ?? rules.headerParams;
   if (rule.timeoutSeconds) rules.timeoutSeconds = rule.timeoutSeconds;
@@ -75,8 +114,5 @@ function restrict(operation: Operation, rule: Rule): void {
     operation.isWrite = !rule.read;
     rules.allowedModes = rule.read ? WORK_MODES : WRITING_MODES;
   }
-  if (!operation.isWrite) return;
   rules.taskParam = rule.taskParam ?? rules.taskParam;
-  if (modes)
-    rules.allowedModes = WORK_MODES.filter((mode) => WRITING_MODES.includes(mode) || modes.includes(mode));
 }

@@ -1,30 +1,21 @@
-import type { INestApplicationContext } from '@nestjs/common';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { QuotaReport } from '../maintenance/index.js';
-import { type JsonObject, type Page, type PageQuery, stringifyJson } from '../platform/index.js';
+import type { JsonObject } from '../platform/index.js';
 import { Reservations } from '../quota/index.js';
 import { UnknownWrites } from '../receipts/index.js';
 import { RUN_STATUSES, type RunDto, Runs, type RunStatus } from '../runs/index.js';
-import { adminCommand, type AdminOptions, adminSettings, withServices } from './admin-context.js';
+import { answer, byCompany, type ListOptions, paged, pageOf } from './admin-answers.js';
+import { adminCommand } from './admin-context.js';
 import { addMaintenanceCommands } from './admin-maintenance.js';
-import { type Columns, QUOTAS, RECEIPTS, RESERVATIONS, RUNS, table, UNKNOWN_WRITES } from './admin-tables.js';
-import { print } from './terminal.js';
-
-interface ListOptions extends AdminOptions, PageQuery {
-  company?: string;
-  agent?: string;
-  task?: string;
-  run?: string;
-  host?: string;
-  status?: RunStatus;
-  resolved?: boolean;
-}
+import { QUOTAS, RECEIPTS, RESERVATIONS, RUNS, table, UNKNOWN_WRITES } from './admin-tables.js';
+import { addApprovalCommands, addWritesCommand } from './approval-commands.js';
 
 const RUN_ID = 'as "hatchway runs" lists it';
-const MAX_PAGE = 1000;
 
 export function addAdminCommands(program: Command): void {
   addRuns(program);
+  addApprovalCommands(program);
+  addWritesCommand(program);
   addUnknownWrites(program);
   addStorage(program);
   addMaintenanceCommands(program);
@@ -37,7 +28,7 @@ function addRuns(program: Command): void {
     .option('--agent <id>', "only this agent's")
     .option('--task <id>', "only this task's")
     .addOption(new Option('--status <status>', 'only those in this state').choices(statuses));
-  answer(runs, pageOf(RUNS, 'No runs.'), async (services, options) => {
+  answer(runs, pageOf(RUNS, 'No runs.'), async (services, options: ListOptions & { status?: RunStatus }) => {
     const { company: companyId, agent: agentId, task: taskId, status, limit, cursor } = options;
     const page = await services.get(Runs).list({ companyId, agentId, taskId, status, limit, cursor });
     return { ...page, items: page.items.map(withoutHosts) };
@@ -129,45 +120,6 @@ One that is "left over" holds quota until the service has proved its bytes gone:
         },
       );
   });
-}
-
-/** Makes `command` print what `work` gives: as `lines`, or as JSON. */
-function answer<Result>(
-  command: Command,
-  lines: (result: Result) => string[],
-  work: (services: INestApplicationContext, options: ListOptions, operands: string[]) => Promise<Result>,
-): void {
-  command.option('--json', 'print JSON, with exact sizes and times').action(async () => {
-    // Commander gives an option that a subcommand shares with its parent to the parent.
-    const options = command.optsWithGlobals<ListOptions>();
-    const result = await withServices(adminSettings(options), (services) =>
-      work(services, options, command.args),
-    );
-    if (options.json) console.log(stringifyJson(result));
-    else print(lines(result));
-  });
-}
-
-function pageOf(columns: Columns, whenEmpty: string): (page: Page<JsonObject>) => string[] {
-  return ({ items, nextCursor }) => [
-    ...table(columns, items, whenEmpty),
-    ...(nextCursor ? ['', `For the next page, add --cursor ${nextCursor}`] : []),
-  ];
-}
-
-function byCompany(command: Command): Command {
-  return command.option('--company <id>', "only this company's");
-}
-
-function paged(command: Command): Command {
-  return byCompany(command)
-    .option('--limit <number>', `how many to show, up to ${MAX_PAGE} (default: 100)`, pageSize)
-    .option('--cursor <cursor>', 'go on where the page before ended');
-}
-
-function pageSize(text: string): number {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_PAGE) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_PAGE}.`);
 }
 
 /** Which hosts a run has depends on the hosts' settings, which these commands do not read. */

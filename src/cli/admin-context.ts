@@ -23,6 +23,7 @@ const IN_COMMAND_WORDS: Record<string, string> = {
   run_not_found: 'There is no run with this id. "hatchway runs" lists them.',
   unknown_write_not_found:
     'This run has no such write of unknown outcome. "hatchway unknown-writes" lists them.',
+  approval_not_found: 'There is no approval with this id. "hatchway approvals" lists them.',
   invalid_cursor: '--cursor must be the one that the page before printed.',
   database_unavailable: 'The database stopped answering. It is safe to run the command again.',
 };

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../platform/index.js';
+import { asObject, type JsonObject } from '../platform/index.js';
 import { aligned } from './terminal.js';
 
 /** Each heading, and how a row's cell under it is made. */
@@ -36,6 +36,26 @@ export const UNKNOWN_WRITES: Columns = {
   TARGET: (write) => write.target,
 };
 
+export const APPROVALS: Columns = {
+  APPROVAL: (approval) => approval.approvalId,
+  STATUS: (approval) => approval.status,
+  AGENT: (approval) => approval.agentId,
+  USER: (approval) => approval.responsibleUserId,
+  ASKED: (approval) => approval.createdAt,
+  'DECIDED BY': (approval) => approval.decidedBy,
+  REQUEST: ({ request }) => ['method', 'url'].map((key) => asObject(request)[key] as string).join(' '),
+};
+
+export const WRITES: Columns = {
+  SENT: (write) => write.createdAt,
+  AGENT: (write) => write.agentId,
+  USER: (write) => write.responsibleUserId,
+  'APPROVED BY': (write) => write.approvedBy,
+  OUTCOME: (write) => write.outcome,
+  HOST: (write) => write.host,
+  TARGET: (write) => write.target,
+};
+
 export const QUOTAS: Columns = {
   COMPANY: (quota) => quota.companyId,
   STORED: (quota) => size(quota.storedBytes),
@@ -55,9 +75,9 @@ export const RESERVATIONS: Columns = {
   MADE: (reservation) => reservation.createdAt,
 };
 
-export function table(columns: Columns, rows: JsonObject[], whenEmpty: string): string[] {
+export function table(columns: Columns, rows: object[], whenEmpty: string): string[] {
   if (rows.length === 0) return [whenEmpty];
-  const cells = rows.map((row) => Object.values(columns).map((read) => cell(read(row))));
+  const cells = rows.map((row) => Object.values(columns).map((read) => cell(read(row as JsonObject))));
   return aligned([Object.keys(columns), ...cells]);
 }
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import {
+  APPROVED_KINDS,
   type Limits,
   resolveCatalogSettings,
   settingsFromFile,
@@ -19,6 +20,7 @@ export interface HostOptions {
   caFile?: string;
   proxy?: string;
   followRedirects?: string[];
+  approve?: SettingsInput['approve'];
 }
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -49,11 +51,22 @@ export function addHostOptions(command: Command): Command {
     .addOption(config.conflicts(['openapi', ...flags.map((flag) => flag.attributeName())]))
     .option('--openapi <file-or-url>', 'OpenAPI document of one host, instead of a settings file');
   for (const flag of flags) command.addOption(flag);
-  return command;
+  const approve = new Option(
+    '--approve <kind>',
+    'hold these calls, to every host, until a person allows them',
+  );
+  return command.addOption(approve.choices(APPROVED_KINDS));
 }
 
 /** Gives nothing when neither a flag nor the environment names any settings. */
 export function findSettings(options: HostOptions): SettingsInput | undefined {
+  const input = settingsAsGiven(options);
+  if (options.approve === undefined) return input;
+  if (input) return { ...input, approve: options.approve };
+  throw new StartError('--approve needs a host. Add --config FILE or --openapi FILE_OR_URL.');
+}
+
+function settingsAsGiven(options: HostOptions): SettingsInput | undefined {
   const { config, openapi } = options;
   if (openapi !== undefined) {
     return { values: { hosts: [hostOfFlags(options)] }, source: 'command line', directory: '.' };

@@ -3,6 +3,7 @@ import { VERSION } from '../platform/index.js';
 import { addAdminCommands } from './admin-commands.js';
 import { addCatalogCommands } from './catalog-commands.js';
 import { addMcpCommand } from './mcp-command.js';
+import { addRulesCommand } from './rules-command.js';
 import { addServeCommands } from './serve-command.js';
 
 /** `hatchway` with all of its commands. */
@@ -14,6 +15,7 @@ export function createProgram(): Command {
   addServeCommands(program);
   addMcpCommand(program);
   addCatalogCommands(program);
+  addRulesCommand(program);
   addAdminCommands(program);
   return program;
 }

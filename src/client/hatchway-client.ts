@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { HatchwayError } from './hatchway-error.js';
 import { type ClientOptions, type RequestOptions, RetryingHttp } from './retrying-http.js';
 import type {
+  Approval,
   ArgumentsOf,
   CallStatus,
   Completion,
@@ -16,6 +17,13 @@ export interface CallOptions extends RequestOptions {
   /** Default: a new UUID. Give an id that you have stored to stay safe across your own restarts too. */
   callId?: string;
 }
+
+export interface HeldCallOptions extends CallOptions {
+  /** Told of each approval that the call waits for. Pass its address on to a person. */
+  onHeld?: (held: { approvalId: string; approvalUrl: string }) => void | Promise<void>;
+}
+
+const WAIT_SECONDS = 25;
 
 /** Speaks for one run. It repeats a request whose reply was lost, and throws a `HatchwayError` for a refusal. */
 export class HatchwayClient {
@@ -46,6 +54,33 @@ export class HatchwayClient {
     } catch (error) {
       if (error instanceof HatchwayError) error.callId = callId;
       throw error;
+    }
+  }
+
+  /**
+   * As {@link call}, but a call that is held for a person is waited for, and repeated once they have decided.
+   * A denial is thrown as `approval_denied`. If nobody decides before the approval lapses, the first answer stands.
+   */
+  async callWithApproval<Name extends ToolName>(
+    tool: Name,
+    args: ArgumentsOf<Name> | string,
+    { callId = randomUUID(), signal, onHeld }: HeldCallOptions = {},
+  ): Promise<ToolReply<ResultOf<Name>>> {
+    for (;;) {
+      const attempt = this.call(tool, args, { callId, signal });
+      const { approvalId, approvalUrl } = await attempt.then(({ result }) => heldBy(result), heldBy);
+      if (approvalId === undefined) return attempt;
+      await onHeld?.({ approvalId, approvalUrl: approvalUrl! });
+      if ((await this.waitForDecision(approvalId, { signal })).status === 'expired') return attempt;
+    }
+  }
+
+  /** Waits until the approval is no longer pending, which is at most 24 hours. */
+  async waitForDecision(approvalId: string, options: RequestOptions = {}): Promise<Approval> {
+    const path = `/approvals/${encodeURIComponent(approvalId)}?waitSeconds=${WAIT_SECONDS}`;
+    for (;;) {
+      const { body } = await this.http.send<Approval>('GET', path, options);
+      if (body.status !== 'pending') return body;
     }
   }
 
@@ -81,4 +116,13 @@ export class HatchwayClient {
       throw error;
     }
   }
+}
+
+/** A held call is a refusal. A script or a walk over pages that has met one is a result that names it. */
+function heldBy(answer: unknown): { approvalId?: string; approvalUrl?: string } {
+  const fields = (answer instanceof HatchwayError ? answer.problem : answer) as Record<
+    string,
+    string | undefined
+  >;
+  return (fields.code ?? fields.error) === 'approval_required' ? fields : {};
 }

@@ -179,3 +179,11 @@ export interface Tools {
 export type ToolName = keyof Tools | (string & {});
 export type ArgumentsOf<Name> = Name extends keyof Tools ? Tools[Name]['arguments'] : JsonObject;
 export type ResultOf<Name> = Name extends keyof Tools ? Tools[Name]['result'] : JsonObject;
+
+export interface Approval {
+  approvalId: string;
+  status: 'pending' | 'approved' | 'denied' | 'used' | 'expired';
+  /** Why a person denied it. */
+  reason?: string;
+  expiresAt: string;
+}

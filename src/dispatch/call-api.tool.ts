@@ -3,8 +3,9 @@ import { Catalog } from '../catalog/index.js';
 import type { JsonObject } from '../platform/index.js';
 import { type Tool, type ToolCall, ToolProvider, type ToolResult } from '../tools/index.js';
 import { CallApiArguments } from './call-api.dto.js';
-import { assertCallable, readOptionOnWrite } from './call-rules.js';
+import { assertCallable } from './call-rules.js';
 import { Dispatcher } from './dispatcher.js';
+import { readOptionOnWrite } from './read-options.js';
 import { Uploads } from './uploads.js';
 
 @Injectable()

@@ -1,18 +1,19 @@
 import type { WorkMode } from '../../config/index.js';
-import { isHarmlessHeader, type Operation, suffixOf } from '../catalog/index.js';
+import {
+  type CallValues,
+  isHarmlessHeader,
+  judgeCall,
+  type Judgement,
+  type Operation,
+  suffixOf,
+} from '../catalog/index.js';
 import { invalidArguments, Problem, quoted } from '../platform/index.js';
 import type { Run } from '../runs/index.js';
 import type { CallApiArguments } from './call-api.dto.js';
-import { bodyFieldNames } from './request/index.js';
+import { callValuesOf } from './call-values.js';
+import type { PreparedRequest } from './host-request.js';
 
-/** What the rules say of one concrete call. */
-export interface CallRules {
-  sensitive: boolean;
-  allowedModes: readonly WorkMode[];
-}
-
-const LISTED_FIELDS = 30;
-const MAX_FIELD_LENGTH = 256;
+export type RuledRun = Pick<Run, 'agentId' | 'responsibleUserId' | 'taskId'>;
 
 export function assertCallable({ id, rules }: Operation): void {
   if (rules.deny) {
@@ -27,75 +28,45 @@ export function assertCallable({ id, rules }: Operation): void {
   }
 }
 
-export function assertReadOptionsFit(
-  operation: Operation,
-  { responseText, saveResponse, pages, select = [] }: CallApiArguments,
-): void {
-  if (pages && operation.isWrite) {
-    throw Problem.of(
-      'read_option_on_write',
-      `${operation.id} is a write, and only a read has pages. Nothing was sent. Send it without pages. If it only searches, the operator can mark it with the rule "read: true".`,
-    );
-  }
-  if (select.some(({ length }) => length > MAX_FIELD_LENGTH))
-    throw invalidArguments(
-      `A field of select may have ${MAX_FIELD_LENGTH} characters. Name its parent instead.`,
-    );
-  if (!responseText && !saveResponse) return;
-  const option = responseText ? 'responseText' : 'saveResponse';
-  if (operation.isWrite) throw readOptionOnWrite(operation, option);
-  if (operation.method !== 'GET')
-    throw invalidArguments(`${option} works only on a GET. Call ${operation.id} without it.`);
-  if (pages || select.length > 0)
-    throw invalidArguments(
-      `${option} gives a response's own bytes, so it does not go with select or pages. Leave one out.`,
-    );
-  if (responseText && saveResponse) {
-    throw invalidArguments(
-      'responseText and saveResponse do not go together. Save first, then page the artifact.',
-    );
-  }
-}
-
-export function readOptionOnWrite(operation: Operation, option: 'responseText' | 'saveResponse'): Problem {
-  const fields = bodyFieldNames(operation).slice(0, LISTED_FIELDS).join(', ');
-  return Problem.of(
-    'read_option_on_write',
-    `${operation.id} is a write, and only a GET's response can be paged or saved. responseText and saveResponse never carry request fields; ` +
-      `those go in "body"${fields && `: ${fields}`}. Nothing was sent. Send it once more with call_api, without ${option}.`,
-  );
-}
-
-/** The stricter of an operation's own rules and those of the operations whose path the call also spells out. */
-export function rulesForCall(
-  {
-    operation,
-    shadowed,
-    pathValues,
-  }: { operation: Operation; shadowed: Operation[]; pathValues: Record<string, string> },
-  args: CallApiArguments,
-  run: Run,
-): CallRules {
-  let { sensitive } = operation.rules;
-  let allowedModes = modesOf(operation, pathValues[operation.rules.taskParam ?? ''] === run.taskId);
+/** The stricter of what the rules say of a request as its own operation, and as each other one whose path it spells out. */
+export function rulesForCall(request: PreparedRequest, shadowed: Operation[], run: RuledRun): Judgement {
+  const { operation, pathValues, args } = request;
+  let values: CallValues | undefined;
+  const judge = (one: Operation, isOwnTask: boolean): Judgement => {
+    const judgement = judgeCall(one, () => (values ??= callValuesOf(request, run)));
+    const isConfined = one.isWrite && one.rules.taskParam !== undefined && !isOwnTask;
+    return isConfined
+      ? { ...judgement, allowedModes: judgement.allowedModes.filter(writesFreely) }
+      : judgement;
+  };
+  let rules = judge(operation, pathValues[operation.rules.taskParam ?? ''] === run.taskId);
   for (const other of shadowed) {
+    rules = stricterOf(rules, judge(other, false));
+    if (rules.deny) break;
     assertCallable(other);
     assertHeadersAllowed(other, args);
     assertStillRead(operation, other);
-    sensitive ||= other.rules.sensitive;
-    const otherModes = modesOf(other, false);
-    allowedModes = allowedModes.filter((mode) => otherModes.includes(mode));
   }
-  if (sensitive && args.saveResponse) {
-    const detail = `${operation.id} returns credentials, which are never stored. Read it with call_api, without saving.`;
-    throw Problem.of('sensitive_response', detail);
-  }
-  return { sensitive, allowedModes };
+  return rules;
 }
 
-function modesOf({ isWrite, rules }: Operation, isOwnTask: boolean): readonly WorkMode[] {
-  if (!isWrite || rules.taskParam === undefined || isOwnTask) return rules.allowedModes;
-  return rules.allowedModes.filter((mode) => mode !== 'ask' && mode !== 'planning');
+function stricterOf(first: Judgement, second: Judgement): Judgement {
+  const decidedBy = { ...second.decidedBy, ...first.decidedBy };
+  for (const key of ['deny', 'approval', 'sensitive'] as const) {
+    if (second[key] && !first[key]) decidedBy[key] = second.decidedBy[key];
+  }
+  return {
+    deny: first.deny || second.deny,
+    approval: first.approval || second.approval,
+    sensitive: first.sensitive || second.sensitive,
+    redact: [...first.redact, ...second.redact],
+    allowedModes: first.allowedModes.filter((mode) => second.allowedModes.includes(mode)),
+    decidedBy,
+  };
+}
+
+function writesFreely(mode: WorkMode): boolean {
+  return mode !== 'ask' && mode !== 'planning';
 }
 
 /** A POST that a rule calls a read must not reach a write, which would then go without a receipt. */

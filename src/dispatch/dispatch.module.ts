@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
+import { ApprovalsModule } from '../approvals/index.js';
 import { AssetsModule } from '../assets/index.js';
 import { CaptureModule } from '../capture/index.js';
 import { CatalogModule } from '../catalog/index.js';
@@ -20,14 +21,16 @@ import { AdmitStage } from './stages/admit.stage.js';
 import { PrepareStage } from './stages/prepare.stage.js';
 import { ReadStage } from './stages/read.stage.js';
 import { RedirectStage } from './stages/redirect.stage.js';
+import { ReserveStage } from './stages/reserve.stage.js';
 import { SendStage } from './stages/send.stage.js';
 import { UploadSources } from './upload-sources.js';
 import { Uploads } from './uploads.js';
 
-const STAGES = [PrepareStage, AdmitStage, SendStage, RedirectStage, ReadStage];
+const STAGES = [PrepareStage, AdmitStage, ReserveStage, SendStage, RedirectStage, ReadStage];
 
 @Module({
   imports: [
+    ApprovalsModule,
     AssetsModule,
     CaptureModule,
     CatalogModule,

@@ -2,6 +2,7 @@ export { ApiCalls } from './api-calls.js';
 export { CallApiArguments } from './call-api.dto.js';
 export { DispatchModule } from './dispatch.module.js';
 export { Dispatcher, type SendOptions } from './dispatcher.js';
+export { explainRules } from './explain-rules.js';
 export type { HostRequest } from './host-request.js';
 export type { HostResult } from './host-result.js';
 export { itemsJson, Pager } from './lists/pager.js';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { BodyUse } from '../capture/index.js';
 import { Catalog } from '../catalog/index.js';
 import { Credentials } from '../hosts/index.js';
-import type { Effect, Step, ToolCall, ToolResult } from '../tools/index.js';
+import type { ToolCall } from '../tools/index.js';
 import { AssetPages } from './asset-pages.js';
 import type { CallApiArguments } from './call-api.dto.js';
 import type { HostRequest } from './host-request.js';
@@ -11,8 +11,8 @@ import { AdmitStage } from './stages/admit.stage.js';
 import { PrepareStage } from './stages/prepare.stage.js';
 import { ReadStage } from './stages/read.stage.js';
 import { RedirectStage } from './stages/redirect.stage.js';
+import { type BeforeWrite, type Permit, ReserveStage } from './stages/reserve.stage.js';
 import { SendStage } from './stages/send.stage.js';
-import { effectOf } from './write-effect.js';
 
 export interface RequestOptions {
   /** What becomes of the response's body, unless the arguments ask to save or page it. */
@@ -21,8 +21,7 @@ export interface RequestOptions {
   present?: (result: HostResult, request?: HostRequest) => HostResult | Promise<HostResult>;
   /** The number of a write's step, for a caller that counts its own. */
   step?: number;
-  /** Sees a write before it is admitted. If it gives a result, that stands in for the write, and nothing is sent. */
-  beforeWrite?: (effect: Effect) => Promise<ToolResult | undefined>;
+  beforeWrite?: BeforeWrite;
 }
 
 /** The one path of every request to a host, whether it comes from a tool, a page or a script. */
@@ -34,6 +33,7 @@ export class RequestPath {
     private readonly credentials: Credentials,
     private readonly preparing: PrepareStage,
     private readonly admitting: AdmitStage,
+    private readonly reserving: ReserveStage,
     private readonly sending: SendStage,
     private readonly redirecting: RedirectStage,
     private readonly reading: ReadStage,
@@ -41,69 +41,40 @@ export class RequestPath {
 
   /** Throws a `Problem` to refuse. Once a write may have left, whatever happens is a result. */
   async perform(call: ToolCall, args: CallApiArguments, options: RequestOptions = {}): Promise<HostResult> {
+    const { use, present = (result) => result } = options;
     const operation = this.catalog.find(call.run.hosts, args.operationId, args.host);
+    call.triedOperationId = operation.id;
     const step = operation.isWrite ? call.steps.next(args, options.step) : undefined;
     if (step?.replay) return step.replay.result as HostResult;
     this.admitting.admitOperation(call, operation, args);
     const page = await this.assetPages.read(call, operation, args);
-    if (page) return options.present?.(page) ?? page;
+    if (page) return present(page);
 
-    const request = await this.preparing.prepare(call, operation, args);
+    const prepared = await this.preparing.prepare(call, operation, args);
+    let permit: Permit | undefined;
     try {
-      return await this.deliver(call, request, step, options);
-    } finally {
-      await request.release?.();
-    }
-  }
+      const request = await this.admitting.admit(call, prepared);
+      const credential = await this.credentials.for(request.host, call.run);
+      const reserved = await (step
+        ? this.reserving.reserveWrite(call, request, step, options.beforeWrite)
+        : this.reserving.reserveRead(call, request));
+      if ('replay' in reserved) return reserved.replay;
+      permit = reserved;
 
-  private async deliver(
-    call: ToolCall,
-    request: HostRequest,
-    step: Step | undefined,
-    options: RequestOptions,
-  ): Promise<HostResult> {
-    const { present = (result) => result } = options;
-    const { steps } = call;
-
-    // Admit.
-    const write = step && { step, effect: await effectOf(request) };
-    const standIn = write && options.beforeWrite && (await options.beforeWrite(write.effect));
-    if (standIn) return standIn as HostResult;
-    await this.admitting.admit(call, request);
-    const credential = await this.credentials.for(request.host, call.run);
-
-    // Reserve. This is the last check, so nothing may wait between it and the sending.
-    const reserved = await (write
-      ? steps.reserve(write.step, write.effect)
-      : this.admitting.confirmRead(call, request));
-    if (reserved && 'result' in reserved) return reserved.result as HostResult;
-
-    // Send, read and record.
-    try {
-      const sending = reserved ? { receipt: reserved.receipt } : { signal: readSignalOf(call) };
-      const response = await this.sending.send(request, credential, sending);
-      const exchange = await this.redirecting.follow(call, { request, credential, response }, sending.signal);
-      const result = await this.reading.read(call, exchange, useOf(request.args, options));
-      const shown = await present(result, exchange.request);
-      return reserved
-        ? ((await steps.record(reserved, result.outcome, shown, result.status)) as HostResult)
-        : shown;
+      const response = await this.sending.send(request, credential, permit);
+      const exchange = await this.redirecting.follow(call, { request, credential, response }, permit.signal);
+      const result = await this.reading.read(call, exchange, useOf(args, use));
+      return await permit.record(result, await present(result, exchange.request));
     } catch (error) {
-      if (!reserved) throw error;
-      return (await steps.recordFailure(reserved, error)) as HostResult;
+      if (!permit) throw error;
+      return await permit.recordFailure(error);
+    } finally {
+      await prepared.release?.();
     }
   }
 }
 
-function useOf(
-  { responseText, saveResponse }: CallApiArguments,
-  { use = { as: 'inline' } }: RequestOptions,
-): BodyUse {
+function useOf({ responseText, saveResponse }: CallApiArguments, use: BodyUse = { as: 'inline' }): BodyUse {
   if (responseText) return { as: 'window', window: responseText };
   return saveResponse ? { as: 'snapshot' } : use;
-}
-
-/** A call that has begun to write goes on when its caller hangs up, and so do the reads between its writes. */
-function readSignalOf({ steps, signal, script }: ToolCall): AbortSignal | undefined {
-  return steps.hasReserved && !script ? undefined : signal;
 }

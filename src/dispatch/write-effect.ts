@@ -4,12 +4,19 @@ import type { HostRequest } from './host-request.js';
 import { fingerprint, formerFingerprint } from './request/index.js';
 
 /** A write as its receipt knows it. */
-export async function effectOf({ operation, url, body, allowedModes }: HostRequest): Promise<Effect> {
+export async function effectOf({
+  operation,
+  url,
+  body,
+  allowedModes,
+  approval,
+}: HostRequest): Promise<Effect> {
   const { id, host, method } = operation;
   return {
     apiOperationId: id,
     auditAction: 'runner.api_called',
     allowedModes,
+    approval,
     write: {
       host,
       target: `${method} ${url}`,

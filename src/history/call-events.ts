@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Catalog } from '../catalog/index.js';
+import { Catalog, splitId } from '../catalog/index.js';
+import { Hosts } from '../hosts/index.js';
 import { Clock, inSlices, slicedCanonicalJson } from '../platform/index.js';
 import { outcomeOf } from '../receipts/index.js';
 import { type FinishedCall, ToolRunner } from '../tools/index.js';
@@ -21,6 +22,7 @@ export class CallEvents implements OnModuleInit {
     private readonly buffer: EventBuffer,
     private readonly catalog: Catalog,
     private readonly clock: Clock,
+    private readonly hosts: Hosts,
     private readonly runner: ToolRunner,
     private readonly sealer: HistorySealer,
   ) {}
@@ -52,10 +54,11 @@ export class CallEvents implements OnModuleInit {
     });
   }
 
-  private requestedOperation({ run, request }: FinishedCall): string | null {
-    const { operationId: id } = fieldsOf(request.arguments);
-    return typeof id === 'string' && this.catalog.of(run?.hosts ?? []).some(({ byId }) => byId.has(id))
-      ? id
-      : null;
+  private requestedOperation({ run, request, triedOperationId }: FinishedCall): string | null {
+    if (triedOperationId) return triedOperationId;
+    const { operationId } = fieldsOf(request.arguments);
+    const id = typeof operationId === 'string' ? splitId(operationId).join(' ') : '';
+    const hosts = run?.hosts ?? this.hosts.openTo(request.claims.companyId);
+    return this.catalog.of(hosts).some(({ byId }) => byId.has(id)) ? id : null;
   }
 }

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { DATA_SOURCE } from '../../config/index.js';
 import { CatalogModule } from '../catalog/index.js';
+import { HostsModule } from '../hosts/index.js';
 import { RunsModule } from '../runs/index.js';
 import { ToolsModule } from '../tools/index.js';
 import { CallEvents } from './call-events.js';
@@ -17,7 +18,13 @@ import { RunnerEvents } from './runner-events.js';
 import { Submissions } from './submissions.js';
 
 @Module({
-  imports: [CatalogModule, RunsModule, ToolsModule, TypeOrmModule.forFeature([EventRecord], DATA_SOURCE)],
+  imports: [
+    CatalogModule,
+    HostsModule,
+    RunsModule,
+    ToolsModule,
+    TypeOrmModule.forFeature([EventRecord], DATA_SOURCE),
+  ],
   controllers: [HistoryController],
   providers: [
     CallEvents,

@@ -3,3 +3,4 @@ export { FieldTracker } from './field-tracker.js';
 export { Selection, Selector } from './selection.js';
 export { Speller } from './speller.js';
 export { depthChange, parsesSoFar, startsValue, type Token, tokenizer } from './tokens.js';
+export { redact } from './redact.js';

@@ -5,6 +5,7 @@ export { INSPECT_FIRST, type Outcome, outcomeOf, OUTCOMES, unknownResult } from 
 export { type CallState, ReceiptLookup } from './receipt-lookup.js';
 export { ReceiptSealer } from './receipt-sealer.js';
 export {
+  type ApprovalGate,
   type Effect,
   type HeldReceipt,
   OUTCOME_SQL,
@@ -15,5 +16,7 @@ export {
 export { ReceiptsModule } from './receipts.module.js';
 export { Receipts } from './receipts.service.js';
 export { callIdConflict, callInProgress } from './refusals.js';
+export { GIVE_BACK_APPROVAL, USE_APPROVAL } from './transitions.js';
 export { UndeliveredCalls } from './undelivered-calls.js';
 export { UnknownWrites } from './unknown-writes.js';
+export { Writes } from './writes.js';

@@ -4,7 +4,16 @@ import { Batcher, Database, type JsonObject, type Stopwatch } from '../platform/
 import type { WriteOutcome } from './outcome.js';
 import { ReceiptSealer } from './receipt-sealer.js';
 import { type Effect, type HeldReceipt, IS_OPEN, type NewReceipt, type ReceiptKey } from './receipt.js';
-import { COPY, MAX_SETTLED_TOGETHER, RECORD_DOUBT, RELEASE, RENEW, RESERVE, SETTLE } from './transitions.js';
+import {
+  COPY,
+  MAX_SETTLED_TOGETHER,
+  RECORD_DOUBT,
+  RELEASE,
+  RENEW,
+  RESERVE,
+  RESERVE_APPROVED,
+  SETTLE,
+} from './transitions.js';
 
 /** How a write ended. */
 export interface Ending {
@@ -57,18 +66,20 @@ export class ReceiptStore implements OnModuleInit {
 
   /** False if the run has changed or is at its limit, the step is taken, or the same write is in the way. */
   reserve(held: HeldReceipt, receipt: NewReceipt, digests: WriteDigests): Promise<boolean> {
-    const { run, callId, step, tool, argumentsDigest, stepDigest, callerRequestId, effect } = receipt;
+    const { run, callId, step, tool, argumentsDigest, stepDigest, callerRequestId, effect, approvalId } =
+      receipt;
     const { receiptsPerRun, leaseMs } = this.settings.limits;
     const { workMode, planAccepted } = run.modes[0]!;
     const { apiOperationId, auditAction, write } = effect;
-    const auditDetails = JSON.stringify({ ...effect.auditDetails, step: step || undefined });
+    const auditDetails = JSON.stringify({ ...effect.auditDetails, step: step || undefined, approvalId });
     // Sealing here also proves, before anything is sent, that the result can be sealed.
     const sealedTarget = this.sealer.sealTarget(held, write?.target ?? apiOperationId);
     return inserted(
-      this.database.query(RESERVE, [
+      this.database.query(approvalId ? RESERVE_APPROVED : RESERVE, [
         ...[run.runId, run.generation, receiptsPerRun, workMode, planAccepted, run.companyId, run.taskId],
         ...[digests.current, digests.former, callId, step, held.sender, tool, argumentsDigest, stepDigest],
         ...[callerRequestId, apiOperationId, auditAction, auditDetails, write?.host, sealedTarget, leaseMs],
+        ...(approvalId ? [approvalId] : []),
       ]),
     );
   }

@@ -3,6 +3,14 @@ import type { AuditDetails, Lease } from '../platform/index.js';
 import type { Run } from '../runs/index.js';
 import type { WriteOutcome } from './outcome.js';
 
+/** How a request that a rule holds for a person gets its approval. */
+export interface ApprovalGate {
+  /** The id of an approval that could be used now. */
+  find(): Promise<string | undefined>;
+  /** Asks for one and throws the refusal. It returns only if one has been given meanwhile. */
+  ask(): Promise<void>;
+}
+
 /** Something that must happen at most once. */
 export interface Effect {
   /** Names it in the receipt and in the audit log. It holds no content. */
@@ -13,6 +21,8 @@ export interface Effect {
   auditDetails?: AuditDetails;
   /** The work modes that allow it. */
   allowedModes: readonly WorkMode[];
+  /** @internal */
+  approval?: ApprovalGate;
   /** For a write to a host: what makes it the same write, so that a retry under a new call id is caught. */
   write?: {
     host: string;
@@ -54,6 +64,8 @@ export interface NewReceipt {
   /** The caller's own name for a call that has no call id of its choosing. */
   callerRequestId?: string;
   effect: Effect;
+  /** Of the approval that the receipt uses up. */
+  approvalId?: string;
 }
 
 /** The right to perform one effect. Only its holder can renew, record or release the receipt. */

@@ -5,6 +5,8 @@ import { Claims, type RunClaims, RunnerRoute } from '../runs/index.js';
 import { CallStatuses } from './call-statuses.js';
 import { CallStatusDto, UnknownWriteDto, UnknownWritesQuery } from './receipts.dto.js';
 import { UnknownWrites } from './unknown-writes.js';
+import { WriteDto, WritesQuery } from './write.dto.js';
+import { Writes } from './writes.js';
 
 @ApiTags('Receipts')
 @Controller()
@@ -12,6 +14,7 @@ export class ReceiptsController {
   constructor(
     private readonly statuses: CallStatuses,
     private readonly unknownWrites: UnknownWrites,
+    private readonly writes: Writes,
   ) {}
 
   @Get('runner/v1/calls/:callId')
@@ -25,6 +28,12 @@ export class ReceiptsController {
     @IdParam('callId', 'call_api-1') callId: string,
   ): Promise<CallStatusDto> {
     return this.statuses.of(claims, callId);
+  }
+
+  @Get('admin/v1/writes')
+  @AdminRoute({ summary: 'List who changed what, newest first', response: pageOf(WriteDto), problems: [] })
+  listWrites(@QueryDto(WritesQuery) query: WritesQuery): Promise<Page<WriteDto>> {
+    return this.writes.list(query);
   }
 
   @Get('admin/v1/unknown-writes')

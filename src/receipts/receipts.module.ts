@@ -16,13 +16,24 @@ import { Receipts } from './receipts.service.js';
 import { RunReceipts } from './run-receipts.js';
 import { UndeliveredCalls } from './undelivered-calls.js';
 import { UnknownWrites } from './unknown-writes.js';
+import { WriteRecord } from './write.entity.js';
+import { Writes } from './writes.js';
 
 const shared = [CallResults, Inspections, ReceiptLookup, Receipts, ReceiptSealer, UndeliveredCalls];
 
 @Module({
-  imports: [RunsModule, TypeOrmModule.forFeature([ReceiptRecord], DATA_SOURCE)],
+  imports: [RunsModule, TypeOrmModule.forFeature([ReceiptRecord, WriteRecord], DATA_SOURCE)],
   controllers: [ReceiptsController],
-  providers: [...shared, CallStatuses, LostReceipts, Obstacles, ReceiptStore, RunReceipts, UnknownWrites],
+  providers: [
+    ...shared,
+    CallStatuses,
+    LostReceipts,
+    Obstacles,
+    ReceiptStore,
+    RunReceipts,
+    UnknownWrites,
+    Writes,
+  ],
   exports: shared,
 })
 export class ReceiptsModule {}

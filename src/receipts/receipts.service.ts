@@ -25,14 +25,23 @@ export class Receipts {
   async reserve(receipt: NewReceipt): Promise<HeldReceipt | Replay | undefined> {
     const { run, callId, step, effect } = receipt;
     const digests = this.store.digestsOf(effect);
+    const approvalId = effect.approval && (await effect.approval.find());
+    if (effect.approval && approvalId === undefined) {
+      // Nobody is asked to allow a write that is already under way, or whose result is waiting.
+      const replay = await this.obstacles.resolve(receipt, digests);
+      if (!replay) await effect.approval.ask();
+      return replay;
+    }
     const sender = randomUUID();
     const held = { runId: run.runId, callId, step, sender, lease: this.leases.hold(this.leaseKind, sender) };
-    const isReserved = await this.store.reserve(held, receipt, digests).catch((error: unknown) => {
-      held.lease.end();
-      // It may have been committed all the same, and nothing will be sent for it.
-      this.lateChanges.makeLater(() => this.store.release(held));
-      throw error;
-    });
+    const isReserved = await this.store
+      .reserve(held, { ...receipt, approvalId }, digests)
+      .catch((error: unknown) => {
+        held.lease.end();
+        // It may have been committed all the same, and nothing will be sent for it.
+        this.lateChanges.makeLater(() => this.store.release(held));
+        throw error;
+      });
     if (!isReserved) {
       held.lease.end();
       return this.obstacles.resolve(receipt, digests);

@@ -27,8 +27,15 @@ export class RunReceipts implements RunAttachment, OnModuleInit {
     return { receipts: latest.reverse().map((receipt) => ({ ...receipt, step: receipt.step || undefined })) };
   }
 
-  /** A write that is still open or undelivered stays, since it guards the task's other runs against a blind retry. */
+  /**
+   * Who changed what is kept apart. A write that is still open or undelivered stays as well,
+   * since it guards the task's other runs against a blind retry.
+   */
   async erase(runId: string, transaction: Queryable): Promise<void> {
+    await transaction.query(
+      'INSERT INTO runner_past_writes SELECT * FROM runner_writes WHERE run_id = $1 ON CONFLICT DO NOTHING',
+      [runId],
+    );
     await transaction.query('DELETE FROM runner_call_results WHERE run_id = $1', [runId]);
     await transaction.query(
       `DELETE FROM runner_receipts WHERE run_id = $1 AND (${IS_OPEN} OR ${IS_UNDELIVERED}) IS NOT TRUE`,

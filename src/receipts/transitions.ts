@@ -12,30 +12,46 @@ const AUDIT = `
     'callId', call_id, 'tool', tool, 'host', host, 'apiOperationId', api_operation_id, 'status', status, 'outcome', outcome)
   FROM ended`;
 
-/**
- * To `sending`. It is also the last check before a write leaves: the run, the task and the agent are as they were judged.
- * The unique indexes refuse a step or an open write that is committed while this statement runs.
- */
+/** SQL that changes how often an approval has been used. It opens again when a use is given back. */
+function countUse(change: '+ 1' | '- 1'): string {
+  return `UPDATE runner_approvals SET used = used ${change}, state = CASE WHEN used ${change} = uses THEN 'used' ELSE 'approved' END`;
+}
+const IS_USABLE = `state = 'approved' AND expires_at > now()`;
+
+/** For a read, which has no receipt. */
+export const USE_APPROVAL = `${countUse('+ 1')} WHERE id = $1 AND ${IS_USABLE} RETURNING id`;
+export const GIVE_BACK_APPROVAL = `${countUse('- 1')} WHERE id = $1`;
+
+// The last check before a write leaves: the run, the task and the agent are as they were judged, and nothing is in the way.
+const COUNT_RECEIPT = `
+  UPDATE runner_runs run SET receipt_count = receipt_count + 1
+  FROM runner_tasks task, runner_agents agent
+  WHERE run.id = $1 AND run.generation = $2 AND run.status = 'active' AND run.receipt_count < $3::float8
+    AND (task.company_id, task.id, task.assignee_agent_id) = (run.company_id, run.task_id, run.agent_id)
+    AND (task.work_mode, task.plan_accepted) = ($4, $5)
+    AND (agent.company_id, agent.id, agent.status) = (run.company_id, run.agent_id, 'active')
+    AND NOT EXISTS (
+      SELECT FROM runner_receipts WHERE (company_id, task_id) = ($6, $7) AND write_digest IN ($8, $9) AND ${IS_OPEN})
+    AND NOT EXISTS (
+      SELECT FROM runner_receipts WHERE (company_id, task_id, write_digest) = ($6, $7, $8) AND ${IS_UNDELIVERED}
+        AND (run_id, call_id) <> ($1, $10) AND (run_id = $1 OR outcome = 'completed'))`;
+const RECEIPT_COLUMNS = `run_id, company_id, task_id, agent_id, state, write_digest, call_id, step, sender, tool,
+  arguments_digest, step_digest, caller_request_id, api_operation_id, audit_action, audit_details, host, sealed_target, unknown_at`;
+const RECEIPT_VALUES = `$1, $6, $7, agent_id, 'sending', $8, $10, $11, $12, $13,
+  $14, $15, $16, $17, $18, $19, $20, $21, now() + $22 * interval '1 millisecond'`;
+
+/** To `sending`. The unique indexes refuse a step or an open write that is committed while this statement runs. */
 export const RESERVE = prepared(`
-  WITH counted AS (
-    UPDATE runner_runs run SET receipt_count = receipt_count + 1
-    FROM runner_tasks task, runner_agents agent
-    WHERE run.id = $1 AND run.generation = $2 AND run.status = 'active' AND run.receipt_count < $3::float8
-      AND (task.company_id, task.id, task.assignee_agent_id) = (run.company_id, run.task_id, run.agent_id)
-      AND (task.work_mode, task.plan_accepted) = ($4, $5)
-      AND (agent.company_id, agent.id, agent.status) = (run.company_id, run.agent_id, 'active')
-      AND NOT EXISTS (
-        SELECT FROM runner_receipts WHERE (company_id, task_id) = ($6, $7) AND write_digest IN ($8, $9) AND ${IS_OPEN})
-      AND NOT EXISTS (
-        SELECT FROM runner_receipts WHERE (company_id, task_id, write_digest) = ($6, $7, $8) AND ${IS_UNDELIVERED}
-          AND (run_id, call_id) <> ($1, $10) AND (run_id = $1 OR outcome = 'completed'))
-    RETURNING run.id, run.company_id, run.agent_id, run.task_id
-  )
-  INSERT INTO runner_receipts (run_id, company_id, agent_id, task_id, state, write_digest, call_id, step, sender, tool,
-    arguments_digest, step_digest, caller_request_id, api_operation_id, audit_action, audit_details, host, sealed_target,
-    unknown_at)
-  SELECT *, 'sending', $8, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, now() + $22 * interval '1 millisecond'
-  FROM counted RETURNING call_id`);
+  WITH counted AS (${COUNT_RECEIPT} RETURNING run.agent_id)
+  INSERT INTO runner_receipts (${RECEIPT_COLUMNS}) SELECT ${RECEIPT_VALUES} FROM counted RETURNING call_id`);
+
+/** The same for a write that needs the approval `$23`, which is used up in the same commit or not at all. */
+export const RESERVE_APPROVED = `
+  WITH approval AS (SELECT id, decided_by FROM runner_approvals WHERE id = $23 AND ${IS_USABLE} FOR UPDATE),
+    counted AS (${COUNT_RECEIPT} AND EXISTS (TABLE approval) RETURNING run.agent_id),
+    used AS (${countUse('+ 1')} WHERE id = $23 AND EXISTS (TABLE counted))
+  INSERT INTO runner_receipts (${RECEIPT_COLUMNS}, approval_id, approved_by)
+  SELECT ${RECEIPT_VALUES}, id, decided_by FROM counted, approval RETURNING call_id`;
 
 /** A lease that has lapsed stays lapsed. It never waits for a row, so it cannot deadlock with SETTLE. */
 export const RENEW = `
@@ -91,15 +107,17 @@ export const RECORD_DOUBT = `
   ) ${AUDIT}`;
 
 /**
- * Deletes the receipt of a write that never left. One that the task has been told is unknown stays,
+ * Deletes the receipt of a write that never left, and gives its approval back. One that the task has been told is unknown stays,
  * because the task may have sent the write anew, and a retry of this call must not send it as well.
  */
 export const RELEASE = `
   WITH ended AS (
     DELETE FROM runner_receipts WHERE (run_id, call_id, step, sender) = ($1, $2, $3, $4) AND state IN ('sending', 'lost')
-    RETURNING ${AUDITED}, audit_details || $5::jsonb AS audit_details, 'not_sent' AS outcome
+    RETURNING ${AUDITED}, audit_details || $5::jsonb AS audit_details, 'not_sent' AS outcome, approval_id
   ), uncounted AS (
     UPDATE runner_runs SET receipt_count = receipt_count - 1 WHERE id IN (SELECT run_id FROM ended)
+  ), given_back AS (
+    ${countUse('- 1')} WHERE id IN (SELECT approval_id FROM ended)
   ) ${AUDIT}`;
 
 /** From `sending` to `lost`. It gives the writes of dead processes their audit record; nothing else waits for it. */

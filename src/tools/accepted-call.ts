@@ -12,6 +12,7 @@ import type { Tool, ToolResult } from './tool.js';
 export class AcceptedCall implements ToolCall, SteppingCall {
   run: Run;
   steps: Steps;
+  triedOperationId?: string;
   readonly callId?: string;
   readonly keyless?: KeylessCall;
   readonly arguments: unknown;

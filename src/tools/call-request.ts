@@ -38,6 +38,8 @@ export type FinishedCall = {
   tool?: Tool;
   /** Absent if the call was refused before the run's authority was confirmed. */
   run?: Run;
+  /** The operation of the call's latest request to a host, if it got that far. */
+  triedOperationId?: string;
 } & ({ reply: CallReply; refusal?: undefined } | { refusal: Problem; reply?: undefined });
 
 /** The reply waits for a promise that it returns. Its failure is logged, and changes no reply. */

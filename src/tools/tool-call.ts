@@ -46,6 +46,8 @@ export interface ToolCall {
   readonly tool: Tool;
   /** @internal As received. */
   readonly arguments: unknown;
+  /** @internal The operation of the latest request, which the event of a refused call names. */
+  triedOperationId?: string;
   /** @internal */
   readonly steps: Steps;
   /** @internal */

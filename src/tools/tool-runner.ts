@@ -104,7 +104,10 @@ export class ToolRunner {
     const refusal = await this.explain(problem, request.claims, request.callId);
     const tool = this.registry.find(request.toolName);
     if (tool && !call?.steps.hasReserved) await this.refusalAudit.record(tool, request, refusal);
-    await this.finish({ request, tool, run: call?.run, refusal }, startedAt);
+    await this.finish(
+      { request, tool, run: call?.run, triedOperationId: call?.triedOperationId, refusal },
+      startedAt,
+    );
     return refusal;
   }
 

@@ -11,6 +11,8 @@ import {
 
 const NEVER_FROM_A_TOOL: string[] = [
   'agent_not_found',
+  'approval_not_found',
+  'approval_not_pending',
   'call_not_found',
   'capture_running',
   'checkpoint_not_found',

@@ -10,6 +10,10 @@ import { useService } from '../support/service.js';
 const AUDIENCES: Record<string, string> = {
   'GET /healthz': 'public',
   'GET /readyz': 'public',
+  'GET /admin/v1/approvals': 'admin',
+  'GET /admin/v1/approvals/{approvalId}': 'admin',
+  'POST /admin/v1/approvals/{approvalId}/approve': 'admin',
+  'POST /admin/v1/approvals/{approvalId}/deny': 'admin',
   'GET /admin/v1/assets': 'admin',
   'DELETE /admin/v1/assets/{assetId}': 'admin',
   'GET /admin/v1/assets/{assetId}': 'admin',
@@ -43,11 +47,13 @@ const AUDIENCES: Record<string, string> = {
   'POST /admin/v1/runs/{runId}/restart': 'admin',
   'POST /admin/v1/runs/{runId}/stop': 'admin',
   'GET /admin/v1/unknown-writes': 'admin',
+  'GET /admin/v1/writes': 'admin',
   'GET /api/assets/{assetId}/content': 'admin or runner',
   'DELETE /mcp': 'runner',
   'GET /mcp': 'runner',
   'POST /mcp': 'runner',
   'GET /metrics': 'admin',
+  'GET /runner/v1/approvals/{approvalId}': 'runner',
   'GET /runner/v1/calls/{callId}': 'runner',
   'GET /runner/v1/checkpoint': 'runner',
   'PUT /runner/v1/checkpoint': 'runner',
@@ -56,6 +62,18 @@ const AUDIENCES: Record<string, string> = {
   'GET /runner/v1/tools': 'runner',
   'POST /runner/v1/tools/{name}': 'runner',
 };
+
+/** These are for a browser, and no token opens them. */
+const PAGES = [
+  'GET /approvals',
+  'GET /approvals/{approvalId}',
+  'GET /approvals/{approvalId}/body',
+  'POST /approvals/{approvalId}/approve',
+  'POST /approvals/{approvalId}/deny',
+  'GET /pages.css',
+  'POST /sign-in',
+  'POST /sign-out',
+];
 
 const service = useService();
 const http = () => request(service.hatchway.url);
@@ -84,7 +102,10 @@ function mountedRoutes() {
 }
 
 test('every route has the audience that is pinned here', () => {
-  expect(mountedRoutes()).toEqual(AUDIENCES);
+  expect(mountedRoutes()).toEqual({
+    ...AUDIENCES,
+    ...Object.fromEntries(PAGES.map((page) => [page, 'public'])),
+  });
 });
 
 test.each(Object.entries(AUDIENCES))(

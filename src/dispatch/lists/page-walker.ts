@@ -161,6 +161,7 @@ export class PageWalker {
         outcome: 'not_sent',
         error: error.code as ErrorCode,
         guidance: `${so} ${error.detail}`,
+        ...(error.code === 'approval_required' && error.extensions),
       };
       return undefined;
     }

@@ -7,9 +7,10 @@ import { advance, type Page, startWalk, type Stride, type Walk } from '../../pag
 import { asObject, Clock, stringifyJson } from '../../platform/index.js';
 import type { ToolCall } from '../../tools/index.js';
 import type { CallApiArguments } from '../call-api.dto.js';
-import { assertCallable, assertReadOptionsFit } from '../call-rules.js';
+import { assertCallable } from '../call-rules.js';
 import type { HostRequest } from '../host-request.js';
 import type { HostResult } from '../host-result.js';
+import { assertReadOptionsFit } from '../read-options.js';
 import { RequestPath } from '../request-path.js';
 import type { PageUse } from './page-of-response.js';
 

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Limits } from '../../../config/index.js';
 import type { StreamedBody } from '../../hosts/index.js';
 import { ByteBudget } from './limits.js';
@@ -11,6 +12,10 @@ export function uploadBudget({ uploadBytes }: Pick<Limits, 'uploadBytes'>): Byte
 
 export function byteSizeOf({ bytes }: UploadFile): number {
   return Buffer.isBuffer(bytes) ? bytes.length : bytes.byteSize;
+}
+
+export function sha256Of({ bytes }: UploadFile): string {
+  return Buffer.isBuffer(bytes) ? createHash('sha256').update(bytes).digest('hex') : bytes.sha256;
 }
 
 /** One buffer if every piece is in memory, and otherwise a stream. */

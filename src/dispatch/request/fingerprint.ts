@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { ExactNumber, type Sliced, slicedCanonicalJson, slicedParseJson } from '../../platform/index.js';
+import { sha256Of } from './file-content.js';
 import { kindOf } from './media-type.js';
 import { DEFAULT_FILE_FIELD } from './file-fields.js';
+import { fieldOfPart } from './multipart.js';
 import type { EncodedBody, UploadFile } from './request-plan.js';
 import { writeBracketed } from './styles.js';
 
@@ -84,15 +86,8 @@ function* ordered(fields: Iterable<Field>): Sliced<[name: string, values: string
   return [...byName].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-function fieldOfPart(part: string): Field {
-  return [/ name="([^"]*)"/.exec(part)![1]!, part.slice(part.indexOf('\r\n\r\n') + 4)];
-}
-
-function fieldOfFile({ field, name, bytes }: UploadFile): Field {
-  return [
-    field || DEFAULT_FILE_FIELD,
-    `file ${Buffer.isBuffer(bytes) ? sha256(bytes) : bytes.sha256} ${name}`,
-  ];
+function fieldOfFile(file: UploadFile): Field {
+  return [file.field || DEFAULT_FILE_FIELD, `file ${sha256Of(file)} ${file.name}`];
 }
 
 function* structureIn(text: string): Sliced<object | undefined> {

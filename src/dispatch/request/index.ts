@@ -1,9 +1,11 @@
 export { bodyFieldNames } from './body-description.js';
 export { encodeBody } from './encode-body.js';
-export { byteSizeOf, UPLOAD_ADVICE } from './file-content.js';
+export { byteSizeOf, sha256Of, UPLOAD_ADVICE } from './file-content.js';
 export { fileEncoder } from './file-encoder.js';
 export { fingerprint } from './fingerprint.js';
 export { formerFingerprint } from './former-fingerprint.js';
+export { essence, kindOf, MULTIPART_TYPE } from './media-type.js';
+export { fieldOfPart } from './multipart.js';
 export { planRequest } from './plan-request.js';
 export { FILE_ENCODINGS } from './request-plan.js';
 export type {

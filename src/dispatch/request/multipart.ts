@@ -46,6 +46,11 @@ export function fieldParts(
   return parts;
 }
 
+/** The name and the text of one of those parts. */
+export function fieldOfPart(part: string): [name: string, text: string] {
+  return [/ name="([^"]*)"/.exec(part)![1]!, part.slice(part.indexOf('\r\n\r\n') + 4)];
+}
+
 /** Fields go first: hosts such as Box must have read them by the time a file begins. */
 export function joinParts(
   fields: string[],

@@ -1,12 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../../config/index.js';
-import { Catalog, type Operation } from '../../catalog/index.js';
+import type { Operation } from '../../catalog/index.js';
 import { Hosts } from '../../hosts/index.js';
 import { inSlices } from '../../platform/index.js';
 import type { ToolCall } from '../../tools/index.js';
 import type { CallApiArguments } from '../call-api.dto.js';
-import { rulesForCall } from '../call-rules.js';
-import type { HostRequest } from '../host-request.js';
+import type { PreparedRequest } from '../host-request.js';
 import { encodeBody, planRequest } from '../request/index.js';
 import { Uploads } from '../uploads.js';
 
@@ -15,22 +14,18 @@ import { Uploads } from '../uploads.js';
 export class PrepareStage {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly catalog: Catalog,
     private readonly hosts: Hosts,
     private readonly uploads: Uploads,
   ) {}
 
-  async prepare(call: ToolCall, operation: Operation, args: CallApiArguments): Promise<HostRequest> {
+  async prepare(call: ToolCall, operation: Operation, args: CallApiArguments): Promise<PreparedRequest> {
     const { run } = call;
     const { limits } = this.settings;
     const host = this.hosts.find(operation.host)!;
     const plan = await inSlices(planRequest(operation, args, { host, companyId: run.companyId, limits }));
-    const { pathValues } = plan;
-    const shadowed = this.catalog.shadowedBy(operation, pathValues);
-    const rules = rulesForCall({ operation, shadowed, pathValues }, args, run);
     const { body, release } = args.files?.length
       ? await this.uploads.bodyOf(call, plan.body, args.files)
       : { body: encodeBody(plan.body, [], limits), release: undefined };
-    return { ...plan, ...rules, host, operation, args, body, release };
+    return { ...plan, host, operation, args, body, release };
   }
 }

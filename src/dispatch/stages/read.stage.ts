@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../../config/index.js';
 import { type BodyUse, ResponseReader } from '../../capture/index.js';
 import { Credentials, type HostCredential, type HostResponse, TransportError } from '../../hosts/index.js';
 import { Problem } from '../../platform/index.js';
@@ -8,6 +9,7 @@ import { assetIdOf } from '../asset-pages.js';
 import type { HostRequest } from '../host-request.js';
 import { type HostResult, judgeResponse, judgeTransportFailure } from '../host-result.js';
 import { addPagination } from '../lists/page-of-response.js';
+import { redacted, type Redaction, withhold } from '../redaction.js';
 import { ShownHeaders } from '../shown-headers.js';
 
 /** What was sent, and what came back. */
@@ -25,6 +27,7 @@ export interface Exchange {
 @Injectable()
 export class ReadStage {
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly credentials: Credentials,
     private readonly reader: ResponseReader,
     private readonly shownHeaders: ShownHeaders,
@@ -52,14 +55,19 @@ export class ReadStage {
     response: HostResponse,
     use: BodyUse,
   ): Promise<HostResult> {
-    const { host, operation, args, sensitive, url, isForeign } = request;
+    const { host, operation, args, sensitive, redact, url, isForeign } = request;
     const { status, headers } = response;
     const isTokenRenewed = status === 401 && !isForeign && this.credentials.wasRefused(host);
     const mask = this.credentials.maskOf(credential);
     const answered = { run: call.run, host, operation, url: redirectedTo ?? url, mask };
     // The page of a redirect repeats its address, in any escaping.
-    const isWithheld = status >= 300 && status < 400 && this.shownHeaders.hidesLocation(headers, answered);
-    const body = await this.reader.read(isWithheld ? withoutBody(response) : response, {
+    const hidesLocation = status >= 300 && status < 400 && this.shownHeaders.hidesLocation(headers, answered);
+    const received = hidesLocation ? withoutBody(response) : response;
+    const redaction: Redaction =
+      redact.length > 0
+        ? await redacted(received, redact, this.settings.limits.sensitiveResponseBytes)
+        : { response: received };
+    const body = await this.reader.read(redaction.response, {
       call,
       mask,
       host: host.name,
@@ -69,6 +77,7 @@ export class ReadStage {
       use,
       remoteAssetId: assetIdOf(operation, args),
     });
+    if (redaction.withheld) withhold(body, redaction.withheld, operation.isWrite || status >= 300);
     const result = judgeResponse(operation, status, body, {
       headers,
       isTokenRenewed,

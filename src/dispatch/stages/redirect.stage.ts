@@ -15,6 +15,7 @@ import { signaturesIn, withoutParameters } from '../redirect-address.js';
 import { AdmitStage } from './admit.stage.js';
 import { PrepareStage } from './prepare.stage.js';
 import type { Exchange } from './read.stage.js';
+import { ReserveStage } from './reserve.stage.js';
 import { SendStage } from './send.stage.js';
 
 const MAX_REDIRECTS = 5;
@@ -41,6 +42,7 @@ export class RedirectStage {
     private readonly credentials: Credentials,
     private readonly preparing: PrepareStage,
     private readonly admitting: AdmitStage,
+    private readonly reserving: ReserveStage,
     private readonly sending: SendStage,
   ) {}
 
@@ -99,8 +101,10 @@ export class RedirectStage {
       throw new NotFollowed('Its address holds a credential, which no other origin may see.');
     }
     const hop = isOwn ? await this.toOwnOrigin(call, request, url, next) : toOtherOrigin(request, url, next);
-    await (isOwn ? this.admitting.admit(call, hop) : call.countRequest());
-    await this.admitting.confirmRead(call, hop);
+    if (!isOwn) await call.countRequest();
+    if (hop.approval)
+      throw new NotFollowed('Its target needs a person\'s approval. Call it as "location" gives it.');
+    await this.reserving.reserveRead(call, hop);
     return hop;
   }
 
@@ -133,7 +137,8 @@ export class RedirectStage {
     };
     this.admitting.admitOperation(call, operation, args);
     const hop = await this.preparing.prepare(call, operation, args);
-    return { ...hop, url: url.href, headers: { ...hop.headers, ...agentsHeaders(first) }, body };
+    const headers = { ...hop.headers, ...agentsHeaders(first) };
+    return this.admitting.admit(call, { ...hop, url: url.href, headers, body });
   }
 }
 
@@ -147,6 +152,7 @@ function toOtherOrigin(first: HostRequest, url: URL, { method, body }: Next): Ho
     url: url.href,
     headers,
     body,
+    approval: undefined,
     isForeign: true,
   };
 }
@@ -165,9 +171,10 @@ function agentsHeaders({ args: { headerParams = {} }, headers }: HostRequest): R
 function stricterRules(
   first: HostRequest,
   hop: HostRequest,
-): Pick<HostRequest, 'sensitive' | 'allowedModes'> {
+): Pick<HostRequest, 'sensitive' | 'redact' | 'allowedModes'> {
   return {
     sensitive: first.sensitive || hop.sensitive,
+    redact: [...first.redact, ...hop.redact],
     allowedModes: first.allowedModes.filter((mode) => hop.allowedModes.includes(mode)),
   };
 }

@@ -9,9 +9,7 @@ import {
 import { Sealer } from '../../platform/index.js';
 import { type HeldReceipt, WHOLE_CALL } from '../../receipts/index.js';
 import type { HostRequest } from '../host-request.js';
-
-/** A write is sent under its receipt, and goes on when its caller hangs up. A read is given up then. */
-export type Sending = { receipt: HeldReceipt; signal?: never } | { signal?: AbortSignal; receipt?: never };
+import type { Permit } from './reserve.stage.js';
 
 /** Adds the credential and sends the request, once. */
 @Injectable()
@@ -25,7 +23,7 @@ export class SendStage {
   async send(
     { host, operation, url, headers: planned, body, isForeign }: HostRequest,
     credential: HostCredential,
-    { receipt, signal }: Sending,
+    { receipt, signal }: Pick<Permit, 'receipt' | 'signal'>,
   ): Promise<HostResponse | TransportError> {
     const headers = { ...planned, ...credential.headers };
     if (body) headers['content-type'] = body.contentType;

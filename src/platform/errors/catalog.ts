@@ -1,3 +1,4 @@
+import { APPROVAL_ERRORS } from './approvals.js';
 import type { RefusalEntry } from './entry.js';
 import { IMAGE_ERRORS } from './images.js';
 import { REQUEST_ERRORS } from './requests.js';
@@ -14,6 +15,7 @@ export const ERRORS = {
   ...RUN_ERRORS,
   ...REQUEST_ERRORS,
   ...WRITE_ERRORS,
+  ...APPROVAL_ERRORS,
   ...SCRIPT_ERRORS,
   ...STORAGE_ERRORS,
   ...WORKSPACE_ERRORS,

@@ -22,7 +22,11 @@ export class AdminTokenGuard implements CanActivate {
   }
 
   isAdmin(request: FastifyRequest): boolean {
-    return timingSafeEqual(sha256(bearerToken(request) ?? ''), this.expected);
+    return this.isToken(bearerToken(request) ?? '');
+  }
+
+  isToken(text: string): boolean {
+    return timingSafeEqual(sha256(text), this.expected);
   }
 
   canActivate(context: ExecutionContext): boolean {

@@ -41,6 +41,7 @@ export function operationView(subject: Subject, schemas: SchemaView, isDetailed:
       isDetailed ? lengthOf(SUMMARY_LENGTH) : BRIEF_LENGTH,
     ),
     allowedModes: rules.allowedModes,
+    approval: rules.approval && (rules.approval === 'always' || 'for some values'),
     ownTaskParam: rules.taskParam,
     transport: rules.protocol ? 'protocol' : 'rest',
     client: rules.protocol && plainText(rules.protocol, lengthOf(SUMMARY_LENGTH)),

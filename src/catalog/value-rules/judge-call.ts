@@ -1,0 +1,82 @@
+import { WORK_MODES, type WorkMode } from '../../../config/index.js';
+import { WRITING_MODES } from '../openapi/inferred-rules.js';
+import type { BoundRule, Operation } from '../operation.js';
+import { shapeOfOperation } from '../routes.js';
+import type { CallValues } from './call-values.js';
+import { type Fit, fitOfCondition } from './condition.js';
+import { pathReadings } from './path-pattern.js';
+
+/** The keys of a rule that can depend on a call's values. */
+export const CALL_KEYS = ['deny', 'approval', 'sensitive', 'redact', 'modes'] as const;
+
+/** What the rules say of one call. */
+export interface Judgement {
+  deny: boolean;
+  approval: boolean;
+  sensitive: boolean;
+  redact: readonly string[];
+  allowedModes: readonly WorkMode[];
+  /** The last rule that set each key. */
+  decidedBy: Partial<Record<(typeof CALL_KEYS)[number], BoundRule>>;
+}
+
+export function dependsOnValues({ rule, path }: BoundRule): boolean {
+  return path !== undefined || rule.when !== undefined;
+}
+
+/** Applies an operation's rules in order. `valuesOf` is called only if one of them depends on values. */
+export function judgeCall(operation: Operation, valuesOf: () => CallValues): Judgement {
+  const { sensitive, bound = [] } = operation.rules;
+  const allowedModes = operation.isWrite ? WRITING_MODES : WORK_MODES;
+  const judgement: Judgement = {
+    deny: false,
+    approval: false,
+    sensitive,
+    redact: [],
+    allowedModes,
+    decidedBy: {},
+  };
+  let call: CallValues | undefined;
+  let readings: string[][][] | undefined;
+  const fitOf = ({ rule, path }: BoundRule): Fit => {
+    call ??= valuesOf();
+    if (path && !path.fitsLoosely((readings ??= pathReadings(call.segments)))) return 'none';
+    let fit: Fit =
+      !path || path.fitsExactly(call.segments, shapeOfOperation(operation)) ? 'exact' : 'possible';
+    for (const [key, wanted] of Object.entries(rule.when ?? {})) {
+      const ofEntry = fitOfCondition(key, wanted, call);
+      if (ofEntry === 'none') return 'none';
+      if (ofEntry === 'possible') fit = 'possible';
+    }
+    return fit;
+  };
+  for (const one of bound) {
+    const fit = dependsOnValues(one) ? fitOf(one) : 'exact';
+    if (fit !== 'none') apply(judgement, one, fit === 'exact', operation.isWrite);
+  }
+  return judgement;
+}
+
+function apply(judgement: Judgement, bound: BoundRule, mayLift: boolean, isWrite: boolean): void {
+  const { rule } = bound;
+  for (const key of ['deny', 'approval', 'sensitive'] as const) {
+    const value = rule[key];
+    if (value === undefined || !(value || mayLift)) continue;
+    judgement[key] = value;
+    judgement.decidedBy[key] = bound;
+  }
+  // Lists of fields add up, so that a broad rule cannot undo a narrow one by mistake. An empty list clears them.
+  if (rule.redact && (rule.redact.length > 0 || mayLift)) {
+    judgement.redact = rule.redact.length > 0 ? [...judgement.redact, ...rule.redact] : [];
+    judgement.decidedBy.redact = bound;
+  }
+  if (rule.modes && isWrite) {
+    judgement.allowedModes = withModes(mayLift ? WORK_MODES : judgement.allowedModes, rule.modes);
+    judgement.decidedBy.modes = bound;
+  }
+}
+
+/** Of `among`, the modes that may always write and those that a rule adds. */
+export function withModes(among: readonly WorkMode[], added: readonly WorkMode[]): WorkMode[] {
+  return among.filter((mode) => WRITING_MODES.includes(mode) || added.includes(mode));
+}

@@ -1,0 +1,33 @@
+import type { Limits } from '../../config/index.js';
+import { type HostCatalog, judgeCall, type Judgement, type Operation } from '../catalog/index.js';
+import { inSlices } from '../platform/index.js';
+import type { Run } from '../runs/index.js';
+import type { CallApiArguments } from './call-api.dto.js';
+import { type RuledRun, rulesForCall } from './call-rules.js';
+import { encodeBody, planRequest } from './request/index.js';
+
+/** What the rules say of a call with no files, as the request path would find it. It needs no run and sends nothing. */
+export async function explainRules(
+  { host, routes }: HostCatalog,
+  operation: Operation,
+  args: CallApiArguments,
+  run: RuledRun & Pick<Run, 'companyId'>,
+  limits: Limits,
+): Promise<Judgement> {
+  const planning = inSlices(planRequest(operation, args, { host, companyId: run.companyId, limits }));
+  const plan = await planning.catch((error: unknown) => {
+    if (!operation.rules.deny) throw error;
+  });
+  // An operation that is denied outright is refused before its arguments are looked at.
+  if (!plan)
+    return judgeCall(operation, () => ({
+      segments: [],
+      pathValues: {},
+      query: [],
+      headers: [],
+      body: { kind: 'none' },
+      ...run,
+    }));
+  const request = { ...plan, host, operation, args, body: encodeBody(plan.body, [], limits) };
+  return rulesForCall(request, routes.shadowing(operation, plan.pathValues), run);
+}

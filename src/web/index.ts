@@ -1,0 +1,7 @@
+export { Forms, formTokenField } from './forms.js';
+export { type Content, type Html, html, untrusted, withVisibleControls } from './html.js';
+export { PageRoute } from './page-route.js';
+export { PAGE_HEADERS, Pages } from './pages.js';
+export { PublicAddress } from './public-address.js';
+export { ADMIN, type Session, Sessions, type Visitor } from './sessions.js';
+export { WebModule } from './web.module.js';

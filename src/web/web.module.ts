@@ -1,0 +1,17 @@
+import { Module, type NestModule } from '@nestjs/common';
+import { Forms } from './forms.js';
+import { Pages } from './pages.js';
+import { PublicAddress } from './public-address.js';
+import { Sessions } from './sessions.js';
+import { WebController } from './web.controller.js';
+
+const shared = [Forms, Pages, PublicAddress, Sessions];
+
+@Module({ controllers: [WebController], providers: shared, exports: shared })
+export class WebModule implements NestModule {
+  constructor(private readonly address: PublicAddress) {}
+
+  configure(): void {
+    this.address.watchRoutes();
+  }
+}
