@@ -56,7 +56,10 @@ export function describeApi(app: INestApplication): OpenAPIObject {
 
   const document = withToolPaths(
     SwaggerModule.createDocument(app, outline.build(), { extraModels: TOOL_RESULT_DTOS }),
-    app.get(ToolRegistry).all(),
+    app
+      .get(ToolRegistry)
+      .all()
+      .filter(({ isMcpOnly }) => !isMcpOnly),
   );
   describeTools(document);
   return document;

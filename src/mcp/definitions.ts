@@ -1,6 +1,7 @@
 import type { Tool as McpTool } from '@modelcontextprotocol/server';
+import type { Catalog, Operation } from '../catalog/index.js';
 import type { JsonObject } from '../platform/index.js';
-import type { Run } from '../runs/index.js';
+import { restrictingModes, type Run } from '../runs/index.js';
 import { definitionFor, type Tool } from '../tools/index.js';
 
 const IDEMPOTENCY_KEY = {
@@ -8,10 +9,22 @@ const IDEMPOTENCY_KEY = {
   description: 'A new call id for a write. The same one again replays its result and sends nothing.',
 };
 
+// These change nothing but through the operations of the catalog. Other tools that cannot write are not offered.
+const WRITE_BY_OPERATIONS = ['call_api', 'run_script'];
+
+/** Whether Ask mode leaves this run no operation that writes. A rule's `modes` may leave it some. */
+export function isReadOnly(run: Run, catalog: Catalog): boolean {
+  const mayWrite = ({ isWrite, rules }: Operation): boolean => isWrite && rules.allowedModes.includes('ask');
+  return (
+    restrictingModes(run).includes('ask') &&
+    !run.hosts.some((host) => catalog.operationsOf(host).some(mayWrite))
+  );
+}
+
 /** A tool as MCP lists it. MCP has no durable call id, so one that writes takes it as an argument. */
-export function mcpDefinitionOf(tool: Tool, run: Run): McpTool {
+export function mcpDefinitionOf(tool: Tool, run: Run, isReadOnlyRun = false): McpTool {
   const { name, description, inputSchema } = definitionFor(tool, run);
-  const readOnlyHint = tool.effect === 'read';
+  const readOnlyHint = tool.effect === 'read' || (isReadOnlyRun && WRITE_BY_OPERATIONS.includes(name));
   const properties = {
     ...(inputSchema.properties as JsonObject),
     ...(!readOnlyHint && { idempotencyKey: IDEMPOTENCY_KEY }),
@@ -20,6 +33,6 @@ export function mcpDefinitionOf(tool: Tool, run: Run): McpTool {
     name,
     description,
     inputSchema: { ...inputSchema, type: 'object', properties } as McpTool['inputSchema'],
-    annotations: { readOnlyHint, destructiveHint: tool.effect === 'destructive' },
+    annotations: { readOnlyHint, destructiveHint: !readOnlyHint && tool.effect === 'destructive' },
   };
 }

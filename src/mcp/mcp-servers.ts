@@ -8,6 +8,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
+import { Catalog } from '../catalog/index.js';
 import {
   Clock,
   compactJson,
@@ -22,7 +23,7 @@ import {
 import { Authority, type RunClaims } from '../runs/index.js';
 import { type CallReply, type KeylessCall, ToolRegistry, ToolRunner } from '../tools/index.js';
 import { splitCallId } from './call-id.js';
-import { mcpDefinitionOf } from './definitions.js';
+import { isReadOnly, mcpDefinitionOf } from './definitions.js';
 import { KeylessCalls } from './keyless-calls.js';
 import { progressReporter } from './progress.js';
 
@@ -31,6 +32,7 @@ import { progressReporter } from './progress.js';
 export class McpServers {
   constructor(
     private readonly authority: Authority,
+    private readonly catalog: Catalog,
     private readonly clock: Clock,
     private readonly keylessCalls: KeylessCalls,
     private readonly metrics: Metrics,
@@ -63,8 +65,9 @@ export class McpServers {
   private async list(claims: RunClaims): Promise<ListToolsResult> {
     try {
       const run = await this.authority.require(claims);
-      const tools = await this.registry.offeredTo(run);
-      return { tools: tools.map((tool) => mcpDefinitionOf(tool, run)) };
+      const tools = await this.registry.offeredTo(run, { overMcp: true });
+      const isReadOnlyRun = isReadOnly(run, this.catalog);
+      return { tools: tools.map((tool) => mcpDefinitionOf(tool, run, isReadOnlyRun)) };
     } catch (error) {
       const problem = this.refuse(error);
       const code = problem.status < 500 ? ProtocolErrorCode.InvalidRequest : ProtocolErrorCode.InternalError;

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { CatalogModule } from '../catalog/index.js';
 import { ReceiptsModule } from '../receipts/index.js';
 import { RunsModule } from '../runs/index.js';
 import { ToolsModule } from '../tools/index.js';
@@ -8,7 +9,7 @@ import { McpController } from './mcp.controller.js';
 import { StdioSessions } from './stdio-sessions.js';
 
 @Module({
-  imports: [ReceiptsModule, RunsModule, ToolsModule],
+  imports: [CatalogModule, ReceiptsModule, RunsModule, ToolsModule],
   controllers: [McpController],
   providers: [KeylessCalls, McpServers, StdioSessions],
 })

@@ -28,7 +28,8 @@ export function byCursor(evidence: Evidence): Step | undefined {
   );
   const usable = pairs.filter(({ fact }) => !isLastCursor(fact.value));
   const chosen = usable.find(({ input }) => valueOf(request, input) !== undefined) ?? usable[0];
-  if (chosen) {
+  // A cursor that is not named for the next page may come with the last page too.
+  if (chosen && (isNext(chosen.fact) || envelope.seemsToHaveMore !== false)) {
     const { fact, input } = chosen;
     const value = input.type === 'integer' ? (countOf(fact.value) ?? fact.value) : fact.value;
     // A call that began by offset or page number goes on by cursor alone.
@@ -79,6 +80,8 @@ function fitOfNext({ name, value }: Fact, input: Input): number {
   const { role } = input;
   const wanted = plain(input.name);
   if (name.replace('next', '') === wanted.replace('next', '') && (role || name.startsWith('next'))) return 9;
+  // An input for an id, such as a filter `id__gt`, is not where any value called "next" goes.
+  if (role === 'after' && /id(gt)?$/.test(wanted)) return name.endsWith('id') ? 5 : 0;
   if (takesCursor(input) || (role === 'before' && name.endsWith(wanted)))
     return CURSOR.test(name) ? 8 : NEXT_CURSOR.test(name) ? 5 : 0;
   if (countOf(value) !== undefined || isBlank(value)) {

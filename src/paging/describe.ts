@@ -33,7 +33,9 @@ export function pagingOf(operation: Operation): PagingDescription | undefined {
   const withRole = (role: Input['role']): Input | undefined => inputs.find((input) => input.role === role);
 
   const handed = handovers(envelope, inputs, paging?.next)[0]?.input;
-  const addresses = addressFields(envelope).filter(({ name }) => !handed || !/^next(page)?$/.test(name));
+  const addresses = addressFields(envelope).filter(
+    ({ name }) => handed?.role === undefined || !/^next(page)?$/.test(name),
+  );
   if ((paging?.next !== undefined && !paging.cursor) || (!paging && addresses.length > 0))
     return described('address', handed ?? inputs.find(isPosition));
   if (!paging && operation.responseHeaders?.includes('link') && inputs.some(({ role }) => role))

@@ -22,6 +22,8 @@ const CURSOR =
 const AFTER =
   /^(page)?(start|starting)?after(id|key|name|uuid|[a-z]+id)?$|^(since|from|last|lastseen|min|gt)(id|uuid)$|^id(after|gt)$/;
 const BEFORE = /^(page)?(end|ending)?before(id)?$|^(max|until)id$|^id(before|lt)$/;
+// The group in `searchCriteria[currentPage]` or `queryOptions.page` says nothing, but that in `page[number]` does.
+const GROUP = /^\w*(options|criteria|params|pageable|request)[.[]/i;
 const BACKWARD = /prev|before|backward|sync|^end/;
 
 const OF_PAGING =
@@ -34,8 +36,8 @@ const OF_ORDER = /sort|order|filter|direction|fields|include|format|size|limit|c
 
 /** Goes by the name, and where a name has other uses, by the type, the description and whether there is a page size. */
 export function roleOf({ name, description, type }: Described, hasSize: boolean): Role | undefined {
-  const key = plain(name).replace(
-    /^(pagination|paging)(?=(cursor|offset|page|limit|size|after|before|start))/,
+  const key = plain(name.replace(GROUP, '')).replace(
+    /^(pagination|paging|paginate)(?=(cursor|offset|page|limit|size|after|before|start))/,
     '',
   );
   if (type === 'boolean' || type === 'array' || type === 'enum') return undefined;

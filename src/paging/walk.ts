@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { canonicalJson, stringifyJson } from '../platform/index.js';
 import type { Page, PageRequest, Trail } from './page.js';
 
-const REMEMBERED = 2000;
+// A host that goes round in circles comes back to its first pages or to recent ones.
+const [FIRST_KEPT, LAST_KEPT] = [4, 124];
 const REPEATED = 'The host repeated a page, so the walk ended there and the list may be short.';
 const FROM_ZERO =
   'The host numbers its pages from 0, which its document does not say. Page 1 therefore comes last.';
@@ -51,12 +52,23 @@ export function advance(walk: Walk, page: Page): Stride {
     const ending = endOf(added, (walk.trail?.seen ?? 0) + added.length, page);
     return added.length > 0 ? { ...ending, warnings: [FROM_ZERO, ...ending.warnings] } : ending;
   }
+  // A document may say that pages begin at 0, for a host that takes both 0 and 1 to mean the first.
+  if (isRepeat && next && walk.trail?.firstPage === 0 && walk.seen.length < FIRST_KEPT) {
+    const seen = [...walk.seen, digestOfRequest(next)];
+    return {
+      items: [],
+      hasMore: null,
+      warnings,
+      walk: { request: next, trail: { ...walk.trail, firstPage: 1 }, seen },
+    };
+  }
   if (isRepeat) return { items: [], hasMore: null, warnings: [REPEATED] };
   if (overlaps && items.length === 0) return { items, hasMore: false, warnings };
   if (next && walk.seen.includes(digestOfRequest(next)))
     return { items, hasMore: null, warnings: [...warnings, REPEATED] };
 
-  const seen = [...walk.seen, digest, ...(next ? [digestOfRequest(next)] : [])].slice(-REMEMBERED);
+  const seen = [...walk.seen, digest, ...(next ? [digestOfRequest(next)] : [])];
+  seen.splice(FIRST_KEPT, Math.max(0, seen.length - FIRST_KEPT - LAST_KEPT));
   const doubted = walk.doubted ?? page.doubted;
   const lastItem = items.length > 0 ? digestOf(items.at(-1)) : walk.lastItem;
   if (next)

@@ -63,8 +63,10 @@ export class ToolRegistry implements OnModuleInit {
     return this.tools().get(name);
   }
 
-  async offeredTo(run: Run): Promise<Tool[]> {
-    const allowed = this.all().filter(({ name }) => this.policy.allows(name, run));
+  async offeredTo(run: Run, { overMcp = false } = {}): Promise<Tool[]> {
+    const allowed = this.all().filter(
+      ({ name, isMcpOnly }) => (overMcp || !isMcpOnly) && this.policy.allows(name, run),
+    );
     const isOffered = await Promise.all(allowed.map(async (tool) => tool.isOffered?.(run) ?? true));
     return allowed.filter((_tool, index) => isOffered[index]);
   }

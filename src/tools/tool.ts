@@ -38,6 +38,8 @@ export interface Tool<Arguments extends object = object> {
   /** It makes at most one write, and returns that write's result as it is. The call then needs one commit less. */
   readonly writesOnce?: boolean;
 
+  /** @internal It is listed over MCP alone. */
+  readonly isMcpOnly?: boolean;
   /** The settings have switched it off, so it is no tool at all. */
   readonly isRemoved?: boolean;
 

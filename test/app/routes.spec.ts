@@ -157,7 +157,10 @@ test('the check of real answers notices a wrong field, an extra one, and a refus
 
 test('the document has a typed route for each tool, and an example for each body', async () => {
   const { paths } = (await http().get('/openapi.json')).body;
-  for (const { name } of service.hatchway.app.get(ToolRegistry).all()) {
+  for (const { name } of service.hatchway.app
+    .get(ToolRegistry)
+    .all()
+    .filter(({ isMcpOnly }) => !isMcpOnly)) {
     const { schema } = paths[`/runner/v1/tools/${name}`].post.requestBody.content['application/json'];
     expect(Object.keys(schema.properties.arguments.properties)).not.toEqual([]);
   }

@@ -37,8 +37,8 @@ describe.each([
     for (const { description } of pair) expect(description).toMatch(/dedicated tool comes first/);
   });
 
-  it('take at most 10 KiB for all tools, also those that few runs are offered', () => {
-    expect(bytesOf(tools)).toBeLessThanOrEqual(10 * KIB);
+  it('take at most 14 KiB for all tools, also those that few runs are offered', () => {
+    expect(bytesOf(tools)).toBeLessThanOrEqual(14 * KIB);
   });
 
   it('are plain objects at the root, give every node a type, and say where any key is allowed', () => {

@@ -26,6 +26,7 @@ const service = useService(
     '/secrets': CURSORS,
     '/pages': pathItemOf({ inputs: ['page:integer', 'per_page:integer'] }),
     '/offsets': pathItemOf({ inputs: ['offset:integer', 'limit:integer'] }),
+    '/from-zero': pathItemOf({ inputs: ['page:integer:Zero-based.'] }),
     '/whole': pathItemOf({ inputs: ['page:integer'] }),
     ...Object.fromEntries(
       ['/plain', '/odd', '/parts/{part}', '/parts/closed', '/parts/secret'].map((path) => [
@@ -164,6 +165,12 @@ describe('a host that misbehaves', () => {
     });
   });
 
+  it.each([0, 1])('has %i for its first page, where the document says 0', async (first) => {
+    serve('page', (page = 0) => ITEMS.slice(Math.max(0, page - first) * 5).slice(0, 5));
+    const { data, warnings } = await call('/from-zero');
+    expect([data, warnings]).toEqual([ITEMS, undefined]);
+  });
+
   it('asks the walk to wait, which it does unless the wait is very long', async () => {
     let refusals = 2;
     const busy = (response, seconds: number) => response.writeHead(429, { 'retry-after': seconds }).end();
@@ -266,6 +273,38 @@ describe('every page', () => {
     };
     const { status, body } = await runner.call('call_api', { operationId: 'GET /cursors', pages: 50 });
     expect([status, body.code, service.host.requests.length]).toEqual([403, 'run_not_active', 3]);
+  });
+});
+
+describe('a script', () => {
+  const run = async (code: string) => (await service.hatchway.admit()).result('run_script', { code });
+
+  it('is given each item, and fetches a page only when it needs one', async () => {
+    serveCursors();
+    const { value } = await run(`
+      const kept = [];
+      for await (const item of api.items({operationId: "GET /cursors", select: ["id"]})) if (kept.push(item) === 5) break;
+      return kept;`);
+    expect([value, service.host.requests.length]).toEqual([ITEMS.slice(0, 5).map(({ id }) => ({ id })), 3]);
+  });
+
+  it('takes pages and select in api.call', async () => {
+    serveCursors();
+    const { value } = await run(
+      'return (await api.call({operationId: "GET /cursors", pages: 99, select: ["id"]})).data',
+    );
+    expect(value).toEqual(ITEMS.map(({ id }) => ({ id })));
+  });
+
+  it('never takes a list that broke off for a whole one', async () => {
+    const count =
+      'let n = 0; for await (const item of api.items({operationId: "GET /cursors"})) n++; return n';
+    serveCursors((page) => (page === 3 ? { data: ITEMS.slice(0, 2), next_cursor: '4' } : undefined));
+    expect(await run(count)).toMatchObject({ value: 4, warnings: warned('repeated') });
+    for (const answer of [(response) => response.writeHead(500).end(), () => ({ error: 'busy' })]) {
+      serveCursors((page, response) => (page === 3 ? answer(response) : undefined));
+      expect(await run(count)).toMatchObject({ state: 'failed' });
+    }
   });
 });
 
