@@ -5,7 +5,9 @@ import { suffixOf } from './path-template.js';
 import { shapeOf } from './routes.js';
 import { matcherOf } from './rules.js';
 
-const SECRET = /key|token|secret|password|auth/i;
+const SECRET =
+  /(^x?|api|app|access|client|licen[cs]e|subscription)[-_]?key|token|secret|password|auth(?!or\b)/i;
+const IDEMPOTENCY = /idempoten/i;
 
 /** Warns of the operations that cannot be called as configured, each time with a count and a settings line. */
 export function configurationWarnings(host: Host, all: Operation[]): string[] {
@@ -24,9 +26,14 @@ function headerWarnings(host: Host, operations: Operation[]): string[] {
       return [operation, names.filter((name) => !isSettableHeader(operation, host, name))];
     }),
   );
-  return groups(operations, (operation) => closed.get(operation)!).map(([name, needing]) => {
+  const byHeader = groups(operations, (operation) => closed.get(operation)!);
+  // One fixed value would make the host take every write for a repeat of the first.
+  const [idempotencyKey] =
+    (!host.idempotencyHeader && byHeader.find(([name]) => IDEMPOTENCY.test(name))) || [];
+  return byHeader.map(([name, needing]) => {
     const fault = `${subject(needing, 'need')} the header ${JSON.stringify(name)}, which a call cannot set.`;
     const key = /^[a-z][\w-]*$/i.test(name) ? name : JSON.stringify(name);
+    if (name === idempotencyKey) return `${fault} Let Hatchway fill it: idempotencyHeader: ${key}`;
     if (SECRET.test(name)) return `${fault} Give it a value: headers: { ${key}: "\${${variableFor(name)}}" }`;
 
     // A later rule replaces an earlier one's list, so each list has all that its operations need.
@@ -35,7 +42,7 @@ function headerWarnings(host: Host, operations: Operation[]): string[] {
       .filter(matcherOf(match))
       .flatMap((operation) => [
         ...operation.rules.headerParams.filter((open) => !isHarmlessHeader(open)),
-        ...closed.get(operation)!.filter((other) => !SECRET.test(other)),
+        ...closed.get(operation)!.filter((other) => !SECRET.test(other) && other !== idempotencyKey),
       ]);
     const rule = `{ match: ${JSON.stringify(match)}, headerParams: ${flowList([...new Set(names)])} }`;
     return `${fault} Give it a value: headers: { ${key}: "VALUE" } Or let the agent choose it: rules: [${rule}]`;

@@ -47,6 +47,14 @@ describe('a required header that a call cannot set', () => {
     expect([...fixed.warnings, ...opened.warnings]).toEqual([]);
   });
 
+  it('is left to Hatchway if it is an idempotency key, which must never be fixed', async () => {
+    const once = documentOf({ 'POST /a': needing('header', 'Idempotency-Key') });
+    expect((await load(once)).warnings).toEqual([
+      expect.stringMatching(/: idempotencyHeader: Idempotency-Key$/),
+    ]);
+    expect((await load(once, { idempotencyHeader: 'Idempotency-Key' })).warnings).toEqual([]);
+  });
+
   it('is taken from the environment if it is a secret or a cookie, and never opened to the agent', async () => {
     const { warnings } = await load(
       documentOf({ 'GET /a': needing('header', 'token'), 'GET /b': needing('cookie', 'sid') }),

@@ -25,7 +25,11 @@ export async function sweepDocument(file, count) {
     const lines = remedies.map((alternatives) => alternatives.at(choice));
     const headers = Object.assign({}, ...lines.map((line) => line.headers));
     mended.push(
-      await catalogOf(file, { headers, rules: [...opening, ...lines.flatMap((line) => line.rules ?? [])] }),
+      await catalogOf(file, {
+        ...Object.assign({}, ...lines),
+        headers,
+        rules: [...opening, ...lines.flatMap((line) => line.rules ?? [])],
+      }),
     );
   }
   if (mended.length > 0) count('documents with a settings line');
@@ -89,6 +93,7 @@ function attempt({ host, byId }, id, args = requiredInputs(byId.get(id))) {
     const { url, headers, body } = atOnce(
       planRequest(operation, args, { host, companyId, limits: DEFAULT_LIMITS }),
     );
+    if (body.contentType) headers['content-type'] = body.contentType;
     const [path, query] = url.slice(operation.baseUrl.length).split(/\?(.*)/s);
     return { args, request: { path: decodeURI(path), query: new URLSearchParams(query), headers } };
   } catch (error) {
@@ -99,7 +104,7 @@ function attempt({ host, byId }, id, args = requiredInputs(byId.get(id))) {
 
 /** The settings lines of a warning, as an operator would paste them, with a value for each server variable. */
 function remediesIn(warning) {
-  const lines = warning.match(/(?<=: )(headers: \{ .*?" \}|rules: \[.*\])/g) ?? [];
+  const lines = warning.match(/(?<=: )(headers: \{ .*?" \}|rules: \[.*\]|idempotencyHeader: .*)/g) ?? [];
   const filled = (line) =>
     line.replace(/baseUrl: ".*?"/g, (text) =>
       text.replace(/\{[^}]*\}/g, '1').replace(/"(?!https?:\/\/)(?=.)/, '"https://'),
