@@ -14,6 +14,8 @@ export interface KeylessRequest {
   requestId: string | number;
   /** Aborted when the client cancels or hangs up. */
   signal: AbortSignal;
+  /** The id under which this very request was held, if it comes back with a person's answer. */
+  heldCallId?: string;
 }
 
 /**
@@ -69,7 +71,7 @@ export class KeylessCalls {
     const { claims, signal } = request;
     const keyless = { requestId: nameOf(request.requestId), isUndelivered: signal.aborted };
     const key = `${claims.runId} ${keyless.requestId}`;
-    let callId: string = randomUUID();
+    let callId = request.heldCallId ?? randomUUID();
     const mark = (): void => this.mark(claims, () => this.undelivered.mark(claims, callId));
     const cancel = (): void => {
       keyless.isUndelivered = true;

@@ -33,7 +33,7 @@ const GREETINGS: unknown[] = ['initialize', 'server/discover'];
 @Controller('mcp')
 export class McpController {
   private readonly handler = createMcpHandler(({ authInfo }) =>
-    this.servers.for(authInfo!.extra!.claims as RunClaims, authInfo!.extra!.isGreeting === true),
+    this.servers.forHttp(authInfo!.extra!.claims as RunClaims, authInfo!.extra!.isGreeting === true),
   );
 
   constructor(

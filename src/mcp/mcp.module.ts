@@ -1,16 +1,19 @@
 import { Module } from '@nestjs/common';
+import { ApprovalsModule } from '../approvals/index.js';
 import { CatalogModule } from '../catalog/index.js';
 import { ReceiptsModule } from '../receipts/index.js';
 import { RunsModule } from '../runs/index.js';
 import { ToolsModule } from '../tools/index.js';
+import { ApprovalPrompts } from './approval-prompts.js';
 import { KeylessCalls } from './keyless-calls.js';
+import { McpCalls } from './mcp-calls.js';
 import { McpServers } from './mcp-servers.js';
 import { McpController } from './mcp.controller.js';
 import { StdioSessions } from './stdio-sessions.js';
 
 @Module({
-  imports: [CatalogModule, ReceiptsModule, RunsModule, ToolsModule],
+  imports: [ApprovalsModule, CatalogModule, ReceiptsModule, RunsModule, ToolsModule],
   controllers: [McpController],
-  providers: [KeylessCalls, McpServers, StdioSessions],
+  providers: [ApprovalPrompts, KeylessCalls, McpCalls, McpServers, StdioSessions],
 })
 export class McpModule {}

@@ -36,7 +36,7 @@ export class StdioSessions {
 
     const transport = new StdioTransport(process.stdin, process.stdout, this.settings.limits);
     const closed = once(transport.closing.signal, 'abort');
-    const connection = serveStdio(() => this.servers.for(claims), {
+    const connection = serveStdio(() => this.servers.forStdio(claims), {
       transport,
       onerror: (error) => this.logger.warn({ message: 'A message was dropped', ...describeError(error) }),
     });

@@ -62,6 +62,7 @@ export class Pages {
     const body = html`${fault && html`<p class="notice" role="alert">${fault}</p>`} ${otherWays}
       <form class="card" method="post" action="${this.address.path('/sign-in')}">
         <input type="hidden" name="next" value="${next}" />
+        <input name="username" value="admin" autocomplete="username" hidden />
         <label for="token">Admin token</label>
         <input id="token" name="token" type="password" autocomplete="current-password" required autofocus />
         <button class="primary">Sign in</button>

@@ -12,10 +12,11 @@ export const STYLESHEET = `
 }
 * { box-sizing: border-box; }
 body { margin: 0; background: var(--page); color: var(--text); font: 1rem/1.5 system-ui, sans-serif; }
-header { display: flex; flex-wrap: wrap; align-items: center; gap: 0 1.25rem; min-height: 3.25rem; padding: 0 1rem;
+header { display: flex; flex-wrap: wrap; align-items: center; gap: 0 1.25rem; padding: 0.25rem 1rem; line-height: 2.75rem;
   background: var(--card); border-bottom: 1px solid var(--line); }
 header nav { display: flex; gap: 1rem; }
 header form { margin-left: auto; color: var(--muted); }
+@media (max-width: 30rem) { header form span { display: none; } }
 main { max-width: 50rem; margin: 0 auto; padding: 0.5rem 1rem 3rem; overflow-wrap: anywhere; }
 h1 { font-size: 1.5rem; margin: 1rem 0; }
 h2 { font-size: 1.1rem; margin: 0 0 0.25rem; }
