@@ -6,8 +6,8 @@ import tseslint from 'typescript-eslint';
 const rows = [
   ['platform', 'client'],
   ['hosts', 'workspaces', 'json', 'web'],
-  ['runs'],
-  ['policy', 'receipts', 'quota'],
+  ['runs', 'user-credentials'],
+  ['policy', 'receipts', 'quota', 'identity'],
   ['tools', 'assets', 'approvals'],
   ['catalog', 'capture'],
   ['paging', 'query'],

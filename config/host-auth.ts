@@ -1,9 +1,26 @@
 import type { HostSecrets } from './host-secrets.js';
 import type { AuthFile } from './settings-schema.js';
-import type { HostAuth, SingleAuth } from './settings.js';
+import type { HostAuth, SingleAuth, UserAuth } from './settings.js';
 
 export function authsOf(auth: HostAuth): SingleAuth[] {
   return auth.type === 'list' ? auth.items : [auth];
+}
+
+/** The part of a host's `auth` that each person supplies. There is at most one, since it fills `Authorization`. */
+export function userAuthOf(auth: HostAuth): UserAuth | undefined {
+  return authsOf(auth).find((one) => one.type === 'user-token' || one.type === 'oauth2-user');
+}
+
+/** Replaces the names of an OAuth client's variables with their values. */
+export function withClientSecrets<Given extends { clientIdEnv: string; clientSecretEnv?: string }>(
+  { clientIdEnv, clientSecretEnv, ...rest }: Given,
+  read: HostSecrets['read'],
+): Omit<Given, 'clientIdEnv' | 'clientSecretEnv'> & { clientId: string; clientSecret?: string } {
+  return {
+    ...rest,
+    clientId: read('clientIdEnv', clientIdEnv),
+    clientSecret: clientSecretEnv && read('clientSecretEnv', clientSecretEnv),
+  };
 }
 
 /** The names of the headers, or of the query parameters, that a host's credential fills. */
@@ -47,14 +64,10 @@ function resolveOne(auth: AuthFile, where: string, secrets: HostSecrets): Single
         username: secret('usernameEnv', auth.usernameEnv, { mayBeEmpty: true }),
         password: secret('passwordEnv', auth.passwordEnv, { mayBeEmpty: true }),
       };
-    case 'oauth2-client-credentials': {
-      const { clientIdEnv, clientSecretEnv, ...rest } = auth;
-      return {
-        ...rest,
-        clientId: secret('clientIdEnv', clientIdEnv),
-        clientSecret: secret('clientSecretEnv', clientSecretEnv),
-      };
-    }
+    case 'oauth2-client-credentials':
+      return withClientSecrets(auth, secret) as SingleAuth;
+    case 'oauth2-user':
+      return withClientSecrets(auth, secret);
     case 'run-jwt':
       return { type: auth.type, secret: secret('secretEnv', auth.secretEnv) };
     default:

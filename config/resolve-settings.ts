@@ -8,6 +8,8 @@ import {
   readLogLevel,
   readPolicy,
 } from './environment.js';
+import { withClientSecrets } from './host-auth.js';
+import { HostSecrets } from './host-secrets.js';
 import { resolveHosts } from './host-settings.js';
 import { DEFAULT_LIMITS, type Limits } from './limits.js';
 import { readSecrets } from './secrets.js';
@@ -41,11 +43,13 @@ export function resolveSettings(
   const warnings: string[] = [];
   const dataDir = readDataDir(env);
   const databaseUrl = readDatabaseUrl(env);
-  const { storage } = file;
+  const { storage, identity } = file;
+  const identitySecrets = new HostSecrets(`${source}: identity`, env, false);
   return {
     source,
     listen: readListen(env),
     publicUrl: file.publicUrl?.replace(/\/+$/, ''),
+    identity: identity && withClientSecrets(identity, (key, variable) => identitySecrets.read(key, variable)),
     dataDir,
     databaseUrl,
     logLevel: readLogLevel(env),

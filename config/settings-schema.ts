@@ -96,17 +96,26 @@ const tls = section({ caFile: text.optional(), certFile: text.optional(), keyFil
   'needs certFile and keyFile together. They may name the same file',
 );
 
+const scheme = z
+  .string('must be text')
+  .trim()
+  .regex(/^[\w.-]*$/, 'must be one word, such as Token')
+  .optional();
+const oauthClient = {
+  clientIdEnv: variable,
+  clientSecretEnv: variable.optional(),
+  scopes: list(text).default([]),
+  clientAuth: word(['basic', 'post']).optional(),
+};
+const oauthGrant = {
+  tokenUrl: httpUrl,
+  ...oauthClient,
+  params: z.record(text, text, 'must map names to their values').optional(),
+};
+
 const singleAuth = byType({
   none: section({ type: word(['none']) }),
-  bearer: section({
-    type: word(['bearer']),
-    tokenEnv: variable,
-    scheme: z
-      .string('must be text')
-      .trim()
-      .regex(/^[\w.-]*$/, 'must be one word, such as Token')
-      .optional(),
-  }),
+  bearer: section({ type: word(['bearer']), tokenEnv: variable, scheme }),
   'api-key': section({
     type: word(['api-key']),
     in: word(['header', 'query']),
@@ -119,13 +128,11 @@ const singleAuth = byType({
   basic: section({ type: word(['basic']), usernameEnv: variable, passwordEnv: variable }),
   'oauth2-client-credentials': section({
     type: word(['oauth2-client-credentials']),
-    tokenUrl: httpUrl,
-    clientIdEnv: variable,
+    ...oauthGrant,
     clientSecretEnv: variable,
-    scopes: list(text).default([]),
-    params: z.record(text, text, 'must map names to their values').optional(),
-    clientAuth: word(['basic', 'post']).optional(),
   }),
+  'user-token': section({ type: word(['user-token']), scheme }),
+  'oauth2-user': section({ type: word(['oauth2-user']), authorizationUrl: httpUrl, ...oauthGrant }),
   'run-token': section({ type: word(['run-token']) }),
   'run-jwt': section({ type: word(['run-jwt']), secretEnv: variable }),
 });
@@ -269,9 +276,21 @@ const storage = byType(
   z.looseObject({ type: text }, 'must be a mapping, such as { type: local }'),
 );
 
+const identity = section({
+  issuer: baseUrl.refine(
+    (url) => /^https:|^http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$)/i.test(url),
+    'must start with https://, since its keys decide who is let in',
+  ),
+  audience: text.optional(),
+  companyId: text.max(200, 'must be at most 200 characters'),
+  ...oauthClient,
+  admins: list(text).default([]),
+});
+
 export const settingsSchema = section({
   hosts: list(host).default([]),
   publicUrl: baseUrl.optional(),
+  identity: identity.optional(),
   storage: storage.default({ type: 'local' }),
   workspaces: section({ localRoots: list(text).default([]) }).default({ localRoots: [] }),
   mcp: section({ allowedOrigins: list(httpUrl).default([]) }).default({ allowedOrigins: [] }),
@@ -289,3 +308,4 @@ export const settingsSchema = section({
 export type SettingsFile = z.output<typeof settingsSchema>;
 export type AuthFile = z.output<typeof singleAuth>;
 export type HostFile = SettingsFile['hosts'][number];
+export type IdentityFile = NonNullable<SettingsFile['identity']>;

@@ -70,21 +70,44 @@ export interface Rule {
   requestBody?: Record<string, unknown>;
 }
 
+/** Hatchway as it is registered with an OAuth provider. */
+export interface OAuthClientSettings {
+  clientId: string;
+  /** Absent for a public client. */
+  clientSecret?: string;
+  /** Whether the id and secret go in a Basic header or in the form. */
+  clientAuth?: 'basic' | 'post';
+  scopes: string[];
+}
+
+export interface OAuthGrantSettings extends OAuthClientSettings {
+  tokenUrl: string;
+  params?: Record<string, string>;
+}
+
+export type OAuthUserAuth = OAuthGrantSettings & { type: 'oauth2-user'; authorizationUrl: string };
+
+/** A call is made with the credential of the run's responsible user. */
+export type UserAuth = { type: 'user-token'; scheme?: string } | OAuthUserAuth;
+
+/** The OpenID provider at which people sign in. `scopes` are those that an MCP client is told to ask for. */
+export interface IdentitySettings extends OAuthClientSettings {
+  issuer: string;
+  /** Absent if it is the address of `/mcp`. */
+  audience?: string;
+  companyId: string;
+  /** The `sub`s that may decide any approval. */
+  admins: string[];
+}
+
 /** One way in which Hatchway proves itself to a host, with the secrets already read from the environment. */
 export type SingleAuth =
   | { type: 'none' }
   | { type: 'bearer'; token: string; scheme?: string }
   | { type: 'api-key'; in: 'header' | 'query'; name: string; value: string }
   | { type: 'basic'; username: string; password: string }
-  | {
-      type: 'oauth2-client-credentials';
-      tokenUrl: string;
-      clientId: string;
-      clientSecret: string;
-      scopes: string[];
-      params?: Record<string, string>;
-      clientAuth?: 'basic' | 'post';
-    }
+  | (OAuthGrantSettings & { type: 'oauth2-client-credentials'; clientSecret: string })
+  | UserAuth
   | { type: 'run-token' }
   | { type: 'run-jwt'; secret: string };
 
@@ -162,6 +185,7 @@ export interface Settings {
   listen: { host: string; port: number };
   /** The address that people use, with no slash at its end. Absent if it is the one that Hatchway listens on. */
   publicUrl?: string;
+  identity?: IdentitySettings;
   dataDir: string;
   /** Absent runs the embedded PostgreSQL from `dataDir`. */
   databaseUrl?: string;

@@ -6,6 +6,7 @@ import { Steps1798200005000 } from './1798200005000-steps.js';
 import { AdminLists1798200007000 } from './1798200007000-admin-lists.js';
 import { Scripts1798200009000 } from './1798200009000-scripts.js';
 import { Approvals1798200010000 } from './1798200010000-approvals.js';
+import { People1798200011000 } from './1798200011000-people.js';
 
 /** In order. A released migration is never edited: a change to the schema is a new file here. */
 export const MIGRATIONS = [
@@ -17,4 +18,5 @@ export const MIGRATIONS = [
   AdminLists1798200007000,
   Scripts1798200009000,
   Approvals1798200010000,
+  People1798200011000,
 ];

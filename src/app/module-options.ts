@@ -9,10 +9,13 @@ import {
   StartError,
   type StorageSettings,
 } from '../../config/index.js';
-import type { HostFile } from '../../config/settings-schema.js';
+import type { HostFile, IdentityFile } from '../../config/settings-schema.js';
 
 /** One entry of `hosts` in the settings file. `openapi` may also be a function that gives the document. */
 export type HostOptions = Pick<HostFile, 'name'> & Partial<HostFile>;
+
+export type IdentityOptions = Pick<IdentityFile, 'issuer' | 'companyId' | 'clientIdEnv'> &
+  Partial<IdentityFile>;
 
 /** The application as a host. Without `openapi`, its document comes from `HatchwayModule.useDocument()`. */
 export interface OwnHostOptions extends Omit<Partial<HostFile>, 'baseUrl'> {
@@ -24,6 +27,7 @@ export interface OwnHostOptions extends Omit<Partial<HostFile>, 'baseUrl'> {
 export interface HatchwayOptions {
   hosts?: HostOptions[];
   publicUrl?: string;
+  identity?: IdentityOptions;
   storage?: StorageSettings;
   workspaces?: { localRoots: string[] };
   mcp?: { allowedOrigins: string[] };

@@ -37,7 +37,7 @@ export function adminCommand(parent: Command, name: string, description: string,
     .addHelpText('after', `${help}\n${WHERE}`);
 }
 
-/** The service's settings without its hosts, so that no document is fetched and no host's secret is asked for. */
+/** The service's settings without its hosts and `identity`, so that no document is fetched and none of their secrets is asked for. */
 export function adminSettings({ config }: AdminOptions): Settings {
   const { env } = process;
   const dataDir = readDataDir(env);
@@ -50,7 +50,7 @@ export function adminSettings({ config }: AdminOptions): Settings {
   const input = findSettings({ config }) ?? { values: {}, source: 'command line', directory: '.' };
   const unused = { PORT: undefined, HATCHWAY_ADMIN_TOKEN: randomUUID() };
   return resolveSettings(
-    { ...input, values: withoutHosts(input.values) },
+    { ...input, values: withoutSecretParts(input.values) },
     { HATCHWAY_LOG_LEVEL: 'silent', ...env, ...unused },
   );
 }
@@ -74,7 +74,7 @@ export async function withServices<Result>(
   }
 }
 
-function withoutHosts(values: unknown): unknown {
+function withoutSecretParts(values: unknown): unknown {
   if (typeof values !== 'object' || values === null || Array.isArray(values)) return values;
-  return Object.fromEntries(Object.entries(values).filter(([key]) => key.toLowerCase() !== 'hosts'));
+  return Object.fromEntries(Object.entries(values).filter(([key]) => !/^(hosts|identity)$/i.test(key)));
 }

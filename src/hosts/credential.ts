@@ -19,6 +19,8 @@ export interface HostCredential {
   query?: Record<string, string>;
   /** The values that must never come back to the model. */
   secrets: string[];
+  /** Has the next call get a new token. Absent if none can be had. It never throws. */
+  renew?: () => Promise<unknown>;
 }
 
 // People paste a token together with its scheme, or with the whole header line.
@@ -42,6 +44,7 @@ export function combined(credentials: HostCredential[]): HostCredential {
     headers: all('headers'),
     query: all('query'),
     secrets: credentials.flatMap(({ secrets }) => secrets),
+    renew: credentials.find(({ renew }) => renew)?.renew,
   };
 }
 

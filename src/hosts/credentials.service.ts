@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { authsOf, type SingleAuth } from '../../config/index.js';
+import { authsOf, type SingleAuth, type UserAuth } from '../../config/index.js';
 import { Problem } from '../platform/index.js';
 import { basicAuthorization, bearer, type Caller, combined, type HostCredential } from './credential.js';
 import type { Host } from './host.js';
@@ -11,10 +11,18 @@ import { SecretMask } from './secret-mask.js';
 // Some hosts take an API key as the user name. A short name beside a password is just a name.
 const SHORTEST_KEY = 16;
 
+/** Keeps each person's own credentials. */
+export interface UserCredentialSource {
+  /** Throws 403 `connection_required`. */
+  credentialFor(host: Host, auth: UserAuth, caller: Caller): Promise<HostCredential>;
+}
+
 /** Gives each request the credential of its host, and of no other. */
 @Injectable()
 export class Credentials {
   private readonly masks = new LRUCache<string, SecretMask>({ max: 2000 });
+  /** Set by the module further up that keeps them. */
+  ofUsers!: UserCredentialSource;
 
   constructor(
     private readonly oauthTokens: OAuthTokens,
@@ -41,13 +49,6 @@ export class Credentials {
     return mask;
   }
 
-  /** The host answered 401, so a token that it issued is not used again. True if the next call gets a new one. */
-  wasRefused(host: Host): boolean {
-    const issued = authsOf(host.auth).filter(({ type }) => type === 'oauth2-client-credentials');
-    for (const auth of issued) this.oauthTokens.forget(auth);
-    return issued.length > 0;
-  }
-
   private async standard(host: Host, caller: Caller): Promise<HostCredential> {
     if (host.auth.type !== 'list') return this.part(host, host.auth, caller);
     return combined(await Promise.all(host.auth.items.map((auth) => this.part(host, auth, caller))));
@@ -61,6 +62,9 @@ export class Credentials {
           'host_token_missing',
           `This run has no token for the host "${host.name}". It must be admitted with one in hostTokens.`,
         );
+      case 'user-token':
+      case 'oauth2-user':
+        return this.ofUsers.credentialFor(host, auth, caller);
       case 'run-jwt':
         return this.runJwts.credentialFor(auth.secret, {
           sub: caller.agentId,

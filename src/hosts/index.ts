@@ -15,6 +15,7 @@ export { type HostResponse, TransportError } from './host-response.js';
 export { isListedOrigin, redirectTarget } from './redirects.js';
 export { MASKED, SecretMask } from './secret-mask.js';
 export { HostsModule } from './hosts.module.js';
-export { Credentials } from './credentials.service.js';
+export { type IssuedToken, requestToken, TokenRefusal } from './token-endpoint.js';
+export { Credentials, type UserCredentialSource } from './credentials.service.js';
 export { HttpClient, type HttpRequest } from './http-client.js';
 export { RunJwts } from './run-jwts.js';

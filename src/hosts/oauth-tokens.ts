@@ -38,6 +38,7 @@ export class OAuthTokens {
           return {
             headers: { authorization: `Bearer ${accessToken}` },
             secrets: [accessToken, auth.clientSecret],
+            renew: async () => this.forget(auth),
           };
         },
         (error: unknown) => {
@@ -50,7 +51,7 @@ export class OAuthTokens {
     return grant.credential;
   }
 
-  forget(auth: SingleAuth): void {
+  private forget(auth: SingleAuth): void {
     this.grants.delete(auth);
   }
 }

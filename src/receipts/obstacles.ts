@@ -1,5 +1,4 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../../config/index.js';
+import { Injectable } from '@nestjs/common';
 import { Database, type JsonObject } from '../platform/index.js';
 import { Inspections } from './inspections.js';
 import type { WriteOutcome } from './outcome.js';
@@ -43,7 +42,6 @@ const EARLIER_WRITE = `
 @Injectable()
 export class Obstacles {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
     private readonly inspections: Inspections,
     private readonly sealer: ReceiptSealer,
@@ -66,7 +64,7 @@ export class Obstacles {
       ...[run.companyId, run.taskId, digests.current, digests.former, run.runId, callId],
     ]);
     if (earlier) return this.answerFrom(earlier, receipt);
-    const { receiptsPerRun } = this.settings.limits;
+    const receiptsPerRun = this.store.limitOf(run);
     if (found.receiptCount >= receiptsPerRun) throw receiptLimit(receiptsPerRun);
     return undefined;
   }

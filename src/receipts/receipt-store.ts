@@ -64,11 +64,16 @@ export class ReceiptStore implements OnModuleInit {
     };
   }
 
+  limitOf({ isStanding }: NewReceipt['run']): number {
+    return isStanding ? Infinity : this.settings.limits.receiptsPerRun;
+  }
+
   /** False if the run has changed or is at its limit, the step is taken, or the same write is in the way. */
   reserve(held: HeldReceipt, receipt: NewReceipt, digests: WriteDigests): Promise<boolean> {
     const { run, callId, step, tool, argumentsDigest, stepDigest, callerRequestId, effect, approvalId } =
       receipt;
-    const { receiptsPerRun, leaseMs } = this.settings.limits;
+    const { leaseMs } = this.settings.limits;
+    const receiptsPerRun = this.limitOf(run);
     const { workMode, planAccepted } = run.modes[0]!;
     const { apiOperationId, auditAction, write } = effect;
     const auditDetails = JSON.stringify({ ...effect.auditDetails, step: step || undefined, approvalId });

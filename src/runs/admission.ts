@@ -28,7 +28,15 @@ interface TaskState {
 
 type NewRun = Omit<
   RunRecord,
-  'seq' | 'status' | 'generation' | 'scope' | 'admittedMode' | 'receiptCount' | 'createdAt' | 'endedAt'
+  | 'seq'
+  | 'status'
+  | 'generation'
+  | 'scope'
+  | 'admittedMode'
+  | 'isStanding'
+  | 'receiptCount'
+  | 'createdAt'
+  | 'endedAt'
 >;
 
 @Injectable()
@@ -43,7 +51,7 @@ export class Admission {
     private readonly workspaces: Workspaces,
   ) {}
 
-  async admit(binding: Binding): Promise<AdmittedDto> {
+  async admit(binding: Binding, { isStanding = false } = {}): Promise<AdmittedDto> {
     const run = await this.check(binding);
     const { id: runId, companyId, agentId, taskId } = run;
     return this.database.transaction(async (transaction) => {
@@ -56,7 +64,12 @@ export class Admission {
 
       if (!known) {
         const scope = task.workMode === 'skill_test' ? 'skill_test' : 'standard';
-        await transaction.manager.insert(RunRecord, { ...run, scope, admittedMode: task.workMode });
+        await transaction.manager.insert(RunRecord, {
+          ...run,
+          scope,
+          isStanding,
+          admittedMode: task.workMode,
+        });
         await this.audit.record(
           'admin.run_admitted',
           { companyId, runId, agentId },

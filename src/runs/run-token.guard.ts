@@ -19,7 +19,11 @@ export class RunTokenGuard implements CanActivate {
 
   /** Throws 401. */
   verify(request: FastifyRequest): RunClaims {
-    const claims = this.tokens.verify(bearerToken(request));
+    return this.accept(request, this.tokens.verify(bearerToken(request)));
+  }
+
+  /** For a request that has proved in another way which run it speaks for. */
+  accept(request: FastifyRequest, claims: RunClaims): RunClaims {
     verifiedClaims.set(request, claims);
     return claims;
   }

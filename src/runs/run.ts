@@ -34,6 +34,8 @@ export interface Run extends Caller, RunClaims {
   apiTools: boolean;
   provider?: string;
   kind: RunKind;
+  /** It serves a person who signs in, for as long as they do, and so it has no receipt limit. */
+  isStanding?: boolean;
   workspace?: RunWorkspace;
   connectionId?: string;
   /** The agent's. */

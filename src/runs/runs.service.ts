@@ -12,6 +12,7 @@ import {
   type Queryable,
 } from '../platform/index.js';
 import { Workspaces } from '../workspaces/index.js';
+import { Agents } from './agents.js';
 import { RunRecord } from './run-record.entity.js';
 import { RunSecrets } from './run-secrets.js';
 import { RunTokens } from './run-tokens.js';
@@ -39,6 +40,7 @@ export class Runs {
 
   constructor(
     private readonly database: Database,
+    private readonly agents: Agents,
     private readonly audit: AuditLog,
     private readonly hosts: Hosts,
     private readonly secrets: RunSecrets,
@@ -93,6 +95,8 @@ export class Runs {
     await this.database.transaction(async (transaction) => {
       const run = await this.find(runId, transaction);
       const wasActive = await this.end(runId, 'stopped', transaction);
+      // The person's next request would otherwise get a new run, as if nothing had been stopped.
+      if (wasActive && run.isStanding) await this.agents.pause(run.companyId, run.agentId, transaction);
       if (wasActive) await this.audit.record('admin.run_stopped', subjectOf(run), {}, transaction);
     });
     return this.view(await this.find(runId));
@@ -142,6 +146,7 @@ export class Runs {
       generation: _generation,
       bindingDigest: _digest,
       hostsHad: _had,
+      isStanding: _isStanding,
       sealedSecrets,
       ...shown
     } = run;

@@ -17,6 +17,8 @@ export interface Options {
   storage?: object;
   workspaces?: object;
   mcp?: object;
+  identity?: object;
+  publicUrl?: string;
   scripts?: boolean;
   /** Any limit, also those that no setting reaches. */
   limits?: Partial<Limits>;
@@ -34,7 +36,16 @@ export interface InProcessOptions extends Options {
 export type Hatchway = Awaited<ReturnType<typeof startHatchway>>;
 export type HatchwayProcess = Awaited<ReturnType<typeof spawnHatchway>>;
 
-async function prepare({ hosts, storage, workspaces, mcp, scripts, ...options }: Options) {
+async function prepare({
+  hosts,
+  storage,
+  workspaces,
+  mcp,
+  scripts,
+  identity,
+  publicUrl,
+  ...options
+}: Options) {
   const { databaseUrl = await createDatabase(), dataDir = temporaryFolder() } = options;
   const env = {
     PORT: '0',
@@ -46,7 +57,7 @@ async function prepare({ hosts, storage, workspaces, mcp, scripts, ...options }:
   };
   const query = (text: string, parameters?: unknown[]) => sql(databaseUrl, text, parameters);
   return {
-    values: { hosts, storage, workspaces, mcp, scripts },
+    values: { hosts, storage, workspaces, mcp, scripts, identity, publicUrl },
     env,
     common: { databaseUrl, dataDir, sql: query },
   };

@@ -57,7 +57,8 @@ export class ReadStage {
   ): Promise<HostResult> {
     const { host, operation, args, sensitive, redact, url, isForeign } = request;
     const { status, headers } = response;
-    const isTokenRenewed = status === 401 && !isForeign && this.credentials.wasRefused(host);
+    const isTokenRenewed = status === 401 && !isForeign && credential.renew !== undefined;
+    if (isTokenRenewed) await credential.renew!();
     const mask = this.credentials.maskOf(credential);
     const answered = { run: call.run, host, operation, url: redirectedTo ?? url, mask };
     // The page of a redirect repeats its address, in any escaping.

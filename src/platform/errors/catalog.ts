@@ -1,6 +1,7 @@
 import { APPROVAL_ERRORS } from './approvals.js';
 import type { RefusalEntry } from './entry.js';
 import { IMAGE_ERRORS } from './images.js';
+import { PEOPLE_ERRORS } from './people.js';
 import { REQUEST_ERRORS } from './requests.js';
 import { RUN_ERRORS } from './runs.js';
 import { SCRIPT_ERRORS } from './scripts.js';
@@ -16,6 +17,7 @@ export const ERRORS = {
   ...REQUEST_ERRORS,
   ...WRITE_ERRORS,
   ...APPROVAL_ERRORS,
+  ...PEOPLE_ERRORS,
   ...SCRIPT_ERRORS,
   ...STORAGE_ERRORS,
   ...WORKSPACE_ERRORS,

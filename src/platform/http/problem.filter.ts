@@ -30,7 +30,8 @@ export function problemBody({ status, code, detail, extensions }: Problem): Json
 }
 
 export function sendProblem(reply: FastifyReply, problem: Problem): void {
-  if (problem.status === 401) void reply.header('www-authenticate', 'Bearer');
+  if (problem.status === 401 && !reply.hasHeader('www-authenticate'))
+    void reply.header('www-authenticate', 'Bearer');
   if (problem.status === 429 || problem.status === 503 || problem.extensions.retryAfterSeconds) {
     void reply.header('retry-after', problem.extensions.retryAfterSeconds ?? 1);
   }
