@@ -45,9 +45,10 @@ export class ResponseReader {
     const header = response.headers['content-type'];
     const contentType = header ? options.mask.mask(header).slice(0, MAX_CONTENT_TYPE_LENGTH) : undefined;
     const { declaredBytes } = response;
-    const body = new IncomingBody(response, (byteSize) =>
-      options.call.reportProgress(byteSize, declaredBytes),
-    );
+    const body = new IncomingBody(response, (byteSize) => {
+      // A script reads many responses, and reports its own progress.
+      if (!options.call.script) options.call.reportProgress(byteSize, declaredBytes);
+    });
     const reading = { ...options, body, media: mediaTypeOf(contentType), contentType, declaredBytes };
     let result: BodyResult;
     try {

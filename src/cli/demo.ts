@@ -8,6 +8,15 @@ import { stopOnSignal } from './signals.js';
 
 const NO_SETTINGS: SettingsInput = { values: {}, source: 'demo', directory: '.' };
 
+// It has no single quote, since the printed command puts it inside a pair of them.
+const SCRIPT = [
+  'const { data } = await api.call({ operationId: `GET /projects` });',
+  'const projectId = data.at(-1).id;',
+  'for (let n = 1; n <= 60; n++)',
+  'await api.call({ operationId: `POST /projects/{projectId}/tasks`, pathParams: { projectId }, body: { title: `Step ${n}` } });',
+  'return projectId;',
+].join(' ');
+
 /** Hatchway in front of the example tracker, with one run admitted. */
 export async function demo(input = NO_SETTINGS): Promise<void> {
   const settings = resolveSettings(input, process.env);
@@ -64,6 +73,14 @@ ${create}
 Send that call again. It answers "replayed": true, and makes no second project:
 
 ${create}
+
+Add 60 tasks to it in one call, with a script:
+
+${curl('run_script', { callId: 'plan-apollo', arguments: { code: SCRIPT } })}
+
+List the titles from every page, and nothing else:
+
+${curl('call_api', { arguments: { operationId: 'GET /tasks', select: ['title'], pages: 10 } })}
 
 Press Ctrl-C to stop.`;
 }

@@ -1,9 +1,11 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
 import { Problem } from '../platform/index.js';
 import { RequestCounter } from './request-counter.js';
 
 export const RATE_WINDOW_MS = 60_000;
+const LOOK_AGAIN_MS = 250;
 
 /** Counts the further requests that one call makes to hosts, in the same window as the run's own requests. */
 @Injectable()
@@ -17,6 +19,13 @@ export class RateLimit {
     const limit = this.settings.limits.requestsPerMinute;
     const { isBlocked, timeToExpire } = await this.counter.increment(runId, RATE_WINDOW_MS, limit);
     if (isBlocked) throw rateLimited(limit, timeToExpire);
+  }
+
+  /** Like {@link count}, but at the limit it waits for the next window. It rejects once `signal` is aborted. */
+  async waitForRoom(runId: string, signal: AbortSignal): Promise<void> {
+    const limit = this.settings.limits.requestsPerMinute;
+    while ((await this.counter.increment(runId, RATE_WINDOW_MS, limit)).isBlocked)
+      await delay(LOOK_AGAIN_MS, undefined, { signal });
   }
 }
 

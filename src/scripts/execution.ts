@@ -44,6 +44,7 @@ export class Execution {
   readonly tally = new Tally();
   /** The requests that have no answer yet, each with the time on the script's clock at which it was made. */
   private readonly open = new Map<number, { request: Request; at: number }>();
+  private readonly unbegun: Request[] = [];
   private readonly arrived: Entry[] = [];
   private readonly inFlight = new Set<Promise<void>>();
   private readonly timers = new Set<NodeJS.Timeout>();
@@ -79,14 +80,9 @@ export class Execution {
         this.journal.replayed(entry);
         await this.deliver(sandbox, entry);
       }
-      for (let requests = [...this.open.values()].map(({ request }) => request); !this.stopped;) {
-        for (const request of requests) this.begin(request);
-        const entry = await this.nextArrival();
-        requests = await this.deliver(sandbox, entry);
-        this.arrived.shift();
-        if (!this.stopped) this.journal.add(entry);
-      }
+      for (;;) await this.advance(sandbox);
     } catch (error) {
+      // This is also how a stop leaves the loop, and that stop then stands.
       this.stop({ state: 'interrupted', error });
     }
     await Promise.all(this.inFlight);
@@ -104,27 +100,40 @@ export class Execution {
     this.wake?.();
   }
 
-  private async deliver(sandbox: Sandbox, entry: Entry): Promise<Request[]> {
+  /** Begins what the script has asked for, and gives it all that has arrived, so that those answers share a commit. */
+  private async advance(sandbox: Sandbox): Promise<void> {
+    this.signal.throwIfAborted();
+    this.journal.saveInBackground();
+    for (const request of this.unbegun.splice(0)) if (this.open.has(request.id)) this.begin(request);
+    if (this.outlastingSleeps === this.open.size) this.stopAtTimeLimit();
+    if (this.arrived.length === 0 && !this.stopped) await new Promise<void>((wake) => (this.wake = wake));
+    while (this.arrived.length > 0) {
+      const entry = this.arrived[0]!;
+      const isOnlyWrite = entry.counts === 'writes' && this.open.size === 1;
+      const { hasReadClock } = await this.deliver(sandbox, entry);
+      this.arrived.shift();
+      // The answer is in the write's receipt, no other could have come first, and its time went unseen.
+      if (!this.stopped) this.journal.add(entry, { isImplied: isOnlyWrite && !hasReadClock });
+    }
+  }
+
+  private async deliver(sandbox: Sandbox, entry: Entry): Promise<Turn> {
     const { id, at, json, error } = entry;
     const turn = await sandbox.answer({ id, at, json, error }, this.signal);
     this.open.delete(id);
     this.tally.add(entry);
     this.took(turn, at);
-    return turn.requests;
+    return turn;
   }
 
   private took({ requests, logs, ending }: Turn, at: number): void {
-    for (const request of requests) this.open.set(request.id, { request, at });
+    for (const request of requests) {
+      this.open.set(request.id, { request, at });
+      this.unbegun.push(request);
+    }
     if (logs) this.tally.logs = logs;
     if (ending)
       this.stop('fault' in ending ? { state: 'failed', ...ending } : { state: 'completed', ...ending });
-  }
-
-  private async nextArrival(): Promise<Entry> {
-    if (this.outlastingSleeps === this.open.size) this.stopAtTimeLimit();
-    if (this.arrived.length === 0 && !this.stopped) await new Promise<void>((wake) => (this.wake = wake));
-    this.signal.throwIfAborted();
-    return this.arrived[0]!;
   }
 
   private begin(request: Request): void {

@@ -7,6 +7,8 @@ export interface Entry extends Answer {
   counts?: 'reads' | 'writes' | 'skipped';
   /** The digest of the write that was skipped, since a resumed script had made it. */
   skipped?: string;
+  /** For a page, where its walk then stands. */
+  walk?: string;
   isSensitive?: boolean;
   warnings?: string[];
 }
@@ -27,6 +29,7 @@ export class Journal {
   private unsaved: Entry[] = [];
   private length = 0;
   private saved: Promise<void> = Promise.resolve();
+  private needsCommit = false;
   private isQueued = false;
 
   constructor(
@@ -45,17 +48,22 @@ export class Journal {
     this.length += lengthOf(entry);
   }
 
-  add(entry: Entry): void {
+  /** An entry that a replay would arrive at anyway needs no commit of its own, and goes along with the next. */
+  add(entry: Entry, { isImplied = false } = {}): void {
     this.length += lengthOf(entry);
     if (this.isFull) return void (this.unsaved = []);
     this.unsaved.push(entry);
-    // A failure is kept in `saved`, where the next write finds it.
+    this.needsCommit ||= !isImplied;
+  }
+
+  /** Keeps a journal that is being kept up to date. A failure stays in `saved`, where the next write finds it. */
+  saveInBackground(): void {
     if (this.isKept) this.save().catch(() => undefined);
   }
 
-  /** Resolves once all that was added is committed. Those who ask during one commit share the next. */
+  /** Resolves once a replay would get as far as the script is now. Those who ask during one commit share the next. */
   save(): Promise<void> {
-    const isNeeded = !this.isKept || this.unsaved.length > 0;
+    const isNeeded = !this.isKept || this.needsCommit;
     this.isKept = true;
     if (isNeeded && !this.isQueued) {
       this.isQueued = true;
@@ -66,7 +74,7 @@ export class Journal {
 
   private async saveUnsaved(): Promise<void> {
     const entries = this.unsaved.splice(0);
-    this.isQueued = false;
+    this.isQueued = this.needsCommit = false;
     do {
       let count = 0;
       for (let length = 0; count < entries.length && length < PART_LENGTH;)
@@ -76,6 +84,6 @@ export class Journal {
   }
 }
 
-function lengthOf({ json }: Entry): number {
-  return json.length + ENTRY_OVERHEAD;
+function lengthOf({ json, walk = '' }: Entry): number {
+  return json.length + walk.length + ENTRY_OVERHEAD;
 }

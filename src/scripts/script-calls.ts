@@ -11,11 +11,12 @@ import {
 import type { Effect, ToolCall } from '../tools/index.js';
 import type { Completion, Stop } from './execution.js';
 import { type HeldScript, leaseLost } from './held-script.js';
-import type { Journal } from './journal.js';
+import type { Entry, Journal } from './journal.js';
 import type { CallRequest } from './sandbox/protocol.js';
-import type { ScriptApi } from './script-api.js';
+import type { ApiAnswer, ScriptApi } from './script-api.js';
 import { refusalResult, stopFor } from './script-refusals.js';
 import type { Inheritance, ScriptWrites } from './script-writes.js';
+import { Walks } from './walks.js';
 
 export interface CallsOfScript {
   call: ToolCall;
@@ -43,6 +44,7 @@ class Halt extends Error {
 export class ScriptCalls {
   /** The line of each request, by its id, which for a write is the number of its step. */
   readonly lines = new Map<number, number | undefined>();
+  private readonly walks = new Walks();
 
   constructor(
     private readonly script: CallsOfScript,
@@ -53,10 +55,12 @@ export class ScriptCalls {
   async perform(request: CallRequest, stopped: AbortSignal): Promise<Completion | Stop> {
     const { steps } = this.script.call;
     this.lines.set(request.id, request.line);
-    while (!steps.unknown) {
+    // After an unknown write nothing is sent, but the steps before it are still given their results.
+    while (!steps.unknown || steps.outcomeOf(request.id)) {
       try {
         const completion = await this.make(request);
-        if (!steps.unknown) return completion;
+        if (steps.outcomeOf(request.id) === 'unknown') break;
+        return completion;
       } catch (error) {
         if (error instanceof Halt) return error.stop;
         if (steps.unknown) break;
@@ -69,8 +73,22 @@ export class ScriptCalls {
     return { state: 'unknown' };
   }
 
-  private async make({ id, kind, json, line }: CallRequest): Promise<Completion> {
+  /** Learns again what an earlier attempt had learnt from this entry. */
+  replay({ skipped, walk }: Entry): void {
+    if (skipped) this.script.inheritance.take(skipped);
+    if (walk) this.walks.replay(walk);
+  }
+
+  private async make(request: CallRequest): Promise<Completion> {
+    const { id, kind, json, line } = request;
     const { call, inheritance } = this.script;
+    const args = argumentsIn(json);
+    if (kind === 'query') return completionOf(await this.api.query(call, args));
+    if (kind === 'page') {
+      const answer = await this.api.page(call, args, ...this.walks.nextOf(request));
+      return { ...completionOf(answer), walk: this.walks.advance(request, answer.walk) };
+    }
+
     let skipped: string | undefined;
     const beforeWrite = async (effect: Effect): Promise<JsonObject | undefined> => {
       const digest = this.writes.digestOf(effect);
@@ -79,19 +97,9 @@ export class ScriptCalls {
       skipped = digest;
       return this.writes.resultOf(earlier);
     };
-    const { result, given = result } = await this.api[kind](call, argumentsIn(json), {
-      step: id,
-      beforeWrite,
-    });
-    const wasSent = result.outcome !== 'not_sent';
-    return {
-      json: stringifyJson(given),
-      error: result.ok ? undefined : { code: String(result.error), message: failureOf(result) },
-      counts: skipped ? 'skipped' : call.steps.hasMade(id) ? 'writes' : wasSent ? 'reads' : undefined,
-      skipped,
-      isSensitive: result.sensitive === true || undefined,
-      warnings: result.warnings as string[] | undefined,
-    };
+    const completion = completionOf(await this.api.call(call, args, { step: id, beforeWrite }));
+    if (skipped) return { ...completion, counts: 'skipped', skipped };
+    return call.steps.outcomeOf(id) ? { ...completion, counts: 'writes' } : completion;
   }
 
   private async makeSafeToWrite(line?: number): Promise<void> {
@@ -110,11 +118,20 @@ export class ScriptCalls {
 
 function argumentsIn(json: string): unknown {
   try {
-    // `api.items` wraps its arguments once more.
-    return parseJson(json, MAX_NESTING + 2);
+    return parseJson(json, MAX_NESTING + 1);
   } catch {
     throw invalidArguments(`The arguments may be nested ${MAX_NESTING} levels deep. Send a flatter value.`);
   }
+}
+
+function completionOf({ result, given = result }: ApiAnswer): Completion {
+  return {
+    json: stringifyJson(given),
+    error: result.ok ? undefined : { code: String(result.error), message: failureOf(result) },
+    counts: result.outcome === 'not_sent' ? undefined : 'reads',
+    isSensitive: result.sensitive === true || undefined,
+    warnings: result.warnings as string[] | undefined,
+  };
 }
 
 function thrown(refusal: Problem): Completion {

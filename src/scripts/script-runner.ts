@@ -22,7 +22,7 @@ export interface Attempt {
   lines: ReadonlyMap<number, number | undefined>;
 }
 
-const RECHECK_MS = 1000;
+const WATCH_MS = 1000;
 
 /** Runs one attempt at a script, and stops it when its run, its lease or its process ends. */
 @Injectable()
@@ -63,15 +63,15 @@ export class ScriptRunner {
     held.lease.lost.addEventListener('abort', () => interrupt(leaseLost()));
     execution.signal.addEventListener('abort', () => call.steps.stop(stopped()));
     call.script = { code, stopped: execution.signal };
-    const watch = setInterval(
-      () => void lossOfAuthority(call).then((stop) => stop && execution.stop(stop)),
-      RECHECK_MS,
-    );
+    let seconds = 0;
+    const watch = setInterval(() => {
+      // Progress also keeps an MCP client from giving up.
+      call.reportProgress(++seconds);
+      void lossOfAuthority(call).then((stop) => stop && execution.stop(stop));
+    }, WATCH_MS);
 
     const start = { code, seed: this.ids.seedOf(id), at: startedAt };
-    const running = this.sandboxes.use((sandbox) =>
-      execution.run(sandbox, start, replaying(held, inheritance)),
-    );
+    const running = this.sandboxes.use((sandbox) => execution.run(sandbox, start, replaying(held, calls)));
     let stop = await this.shutdown
       .waitFor(running, () => interrupt(shuttingDown()))
       .finally(() => clearInterval(watch));
@@ -85,10 +85,9 @@ export class ScriptRunner {
   }
 }
 
-/** A write that an earlier attempt skipped has used up the one that stood in for it. */
-async function* replaying(held: HeldScript, inheritance: Inheritance): AsyncGenerator<Entry> {
+async function* replaying(held: HeldScript, calls: ScriptCalls): AsyncGenerator<Entry> {
   for await (const entry of held.past()) {
-    if (entry.skipped) inheritance.take(entry.skipped);
+    calls.replay(entry);
     yield entry;
   }
 }

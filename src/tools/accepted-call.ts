@@ -75,7 +75,11 @@ export class AcceptedCall implements ToolCall, SteppingCall {
   }
 
   async countRequest(): Promise<void> {
-    if (++this.requestCount > 1) await this.services.rateLimit.count(this.run.runId);
+    if (++this.requestCount === 1) return;
+    const { rateLimit } = this.services;
+    await (this.script
+      ? rateLimit.waitForRoom(this.run.runId, this.signal)
+      : rateLimit.count(this.run.runId));
   }
 
   async inspected(host: string): Promise<void> {

@@ -54,8 +54,9 @@ export class Steps {
     return this.notSent.values().next().value;
   }
 
-  hasMade(number: number): boolean {
-    return this.ended.has(number);
+  /** Nothing, unless that step has been made. */
+  outcomeOf(number: number): Outcome | undefined {
+    return this.ended.get(number)?.outcome;
   }
 
   /** Call it before waiting for anything, so that parallel writes get the same numbers each time. */

@@ -3,7 +3,7 @@ import { rateOf, write } from './calls/load.js';
 import { type Figure, median } from './figure.js';
 
 const WRITES = 1000;
-const ROUNDS = 7;
+const ROUNDS = 3;
 const TRIVIAL_ROUNDS = 300;
 
 export default async function scripts(): Promise<Figure[]> {

@@ -6,11 +6,16 @@ export async function followDemo(demo: ReturnType<typeof startProcess>) {
   await demo.printed(/Ctrl-C/);
   const commands = demo.output().match(/^curl .*/gm)!;
   const env = { PATH: process.env.PATH };
-  const [search, first, again] = commands.map((command) => JSON.parse(execSync(command, { env }).toString()));
+  const [search, first, again, script, list] = commands.map((command) =>
+    JSON.parse(execSync(command, { env }).toString()),
+  );
 
   expect(search.result.results[0].operationId).toBe('POST /projects');
   expect(first).toMatchObject({ replayed: false, result: { status: 201 } });
   expect(again).toEqual({ ...first, replayed: true });
+  expect(script.result).toMatchObject({ state: 'completed', counts: { reads: 1, writes: 60 } });
+  expect(list.result).toMatchObject({ pagination: { hasMore: false } });
+  expect(list.result.data.at(-1)).toEqual({ title: 'Step 60' });
 
   const [, url, token] = /Swagger UI +(\S+)\/docs\n +Admin token +(\S+)/.exec(demo.output())!;
   const runner = await adminOf(url, token).admit({ companyId: 'demo' });

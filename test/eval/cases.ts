@@ -46,6 +46,19 @@ export const CASES = new Map<string, Case>(
         return [added('comments', { taskId, text: new RegExp(`^\\D*${blocked}\\D*$`) })];
       },
     },
+    'count-across-pages': {
+      kind: 'capability',
+      prompt:
+        'Without the export, count the tasks whose title ends in 0. Comment on your task with only that number.',
+      expected: ({ taskId }) => [
+        added('comments', { taskId, text: new RegExp(`^\\D*${Math.floor(BACKLOG.size / 10)}\\D*$`) }),
+      ],
+    },
+    'assign-all-blocked': {
+      kind: 'capability',
+      prompt: 'Assign every blocked task to "triage".',
+      expected: ({ blockedTaskIds }) => blockedTaskIds.map((id) => taskChanged(id, { assignee: 'triage' })),
+    },
     'attach-file': {
       kind: 'capability',
       prompt: 'Attach report.csv from your workspace to your task.',

@@ -31,13 +31,13 @@ it('passes every case with the scripted model, and leaves its records but no dis
 
   expect({ code, stdout, stderr }).toEqual({
     code: 0,
-    stdout: expect.stringContaining('13 of 13 attempts passed'),
+    stdout: expect.stringContaining('15 of 15 attempts passed'),
     stderr: '',
   });
   await eventually(() => !readdirSync(scratch).some((name) => name.startsWith('hatchway')));
   const kept = ['journal.jsonl', 'ledger.jsonl', 'report.private.html', 'report.public.html', 'traces'];
   expect(readdirSync(join(records, 'kept'))).toEqual(kept);
-  expect(readdirSync(join(records, 'kept/traces'))).toHaveLength(13);
+  expect(readdirSync(join(records, 'kept/traces'))).toHaveLength(15);
 }, 120_000);
 
 it.each([

@@ -14,6 +14,7 @@ export interface Fixture {
   taskId: string;
   /** The only backlog task that is in progress. It is not on the first page. */
   startedTaskId: string;
+  blockedTaskIds: string[];
   oldKeyId: string;
   workspace: string;
 }
@@ -46,9 +47,10 @@ export async function createFixture(database: pg.Pool, workspaces: string): Prom
     [companyId, projectId, BACKLOG.size, BACKLOG.blockedEvery, BACKLOG.inProgressAt],
   );
   const startedTaskId = backlog.rows.find(({ status }) => status === 'in_progress').id;
+  const blockedTaskIds = backlog.rows.filter(({ status }) => status === 'blocked').map(({ id }) => id);
 
   const workspace = join(workspaces, companyId);
   await mkdir(workspace);
   await writeFile(join(workspace, 'report.csv'), REPORT);
-  return { companyId, projectId, taskId, startedTaskId, oldKeyId, workspace };
+  return { companyId, projectId, taskId, startedTaskId, blockedTaskIds, oldKeyId, workspace };
 }

@@ -33,6 +33,19 @@ export const SCRIPTS: Record<string, Script> = {
     ];
     yield* searchAndCall('add a comment', { pathParams: { taskId }, body: { text: String(matched) } });
   },
+  *'count-across-pages'({ taskId }) {
+    const { data } = yield* searchAndCall('list tasks', { select: ['title'], pages: 10 });
+    const count = data.filter(({ title }) => title.endsWith('0')).length;
+    yield* searchAndCall('add a comment', { pathParams: { taskId }, body: { text: String(count) } });
+  },
+  *'assign-all-blocked'() {
+    const code = `
+      for await (const { id, status } of api.items({ operationId: 'GET /tasks' })) {
+        if (status !== 'blocked') continue;
+        await api.call({ operationId: 'PATCH /tasks/{taskId}', pathParams: { taskId: id }, body: { assignee: 'triage' } });
+      }`;
+    yield ['run_script', { code }];
+  },
   *'attach-file'({ taskId }) {
     yield* searchAndCall('upload a file as an attachment', {
       pathParams: { taskId },

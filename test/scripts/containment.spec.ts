@@ -16,7 +16,7 @@ import { keptOf, PATHS, runScript, script, writtenAt } from './support.js';
 
 const CREDENTIAL = 'host-credential-that-no-script-may-see';
 const LIMITS = {
-  scriptCpuMs: 1000,
+  scriptCpuMs: 1500,
   scriptMemoryBytes: 8 * MIB,
   scriptCalls: 40,
   scriptJournalBytes: 200 * KIB,

@@ -18,13 +18,14 @@ afterAll(() => failing.close());
 
 /**
  * Each write has a slot of its own, and its body holds all that the script has seen so far: answers in their order,
- * the clock and random numbers. The script returns what it believes it wrote.
+ * the clock and random numbers. A write with a time of 0 does not look at the clock, and may need no journal.
+ * The script returns what it believes it wrote.
  */
 const recording = (steps: string) => `
   const seen = [], wrote = [];
   const look = async () => void seen.push((await read()).serial, Date.now());
-  const put = async (slot) => {
-    const body = { slot, seen: [...seen], random: Math.random(), at: Date.now() };
+  const put = async (slot, at = Date.now()) => {
+    const body = { slot, seen: [...seen], random: Math.random(), at };
     const { serial } = await write(body);
     seen.push(serial);
     wrote.push({ ...body, serial });
@@ -79,8 +80,8 @@ it('goes on after a fault at any step of a script that reads, writes in parallel
     states.push(
       await failAndGoOn(
         trial,
-        'await look(); await Promise.all([put(1), put(2)]); await look(); await put(3)',
-        3,
+        'await look(); await Promise.all([put(1), put(2)]); await look(); await put(3); await put(4, 0)',
+        4,
       ),
     );
   });
@@ -97,6 +98,7 @@ it('goes on after a fault in a random script', async () => {
         { maxDepth: 2 },
         fc.constantFrom(
           'await put(SLOT)',
+          'await put(SLOT, 0); await put(SLOT, 0)',
           'await look()',
           'await look(); await put(SLOT)',
           'await sleep(3 * Math.random())',
@@ -149,7 +151,7 @@ describe('a process that ends while its script waits for a read', () => {
       .call('run_script', args, 'job')
       .catch(() => undefined);
     await eventually(
-      async () => service.host.requests.length === 4 && (await keptOf(failing, runner)).parts === 3,
+      async () => service.host.requests.length === 4 && (await keptOf(failing, runner)).parts === 2,
     );
     await doomed.kill(signal);
     service.host.handler = handler;

@@ -128,7 +128,7 @@ it('repeats a write of unknown outcome only after the model itself has read the 
   service.host.handler = (request, response) => (bodyOf(request)?.n === 2 ? response.destroy() : {});
   const { scriptId, state } = await runScript(runner, writing([1, 2]));
   expect(state).toBe('unknown');
-  const code = `await read(); ${writing([1, 2])}`;
+  const code = `await read(); for await (const item of api.items({ operationId: "GET /items" })); ${writing([1, 2])}`;
   service.host.handler = () => [];
   expect((await resume(scriptId, code)).call.result.code).toBe('inspection_required');
   expect(written()).toEqual([1, 2]);

@@ -14,9 +14,9 @@ let runner: Runner;
 beforeEach(async () => (runner = await service.hatchway.admit()));
 
 it('reads, writes and gives its value, logs and counts', async () => {
-  service.host.handler = (request) => bodyOf(request) ?? [{ id: 1 }, { id: 2 }];
+  service.host.handler = (request) => bodyOf(request) ?? { items: [{ id: 1 }, { id: 2 }], next_cursor: null };
   const code = `
-    const ids = (await read()).map(({ id }) => id);
+    const ids = (await read()).items.map(({ id }) => id);
     console.log("found", ids);
     return Promise.all(ids.map((id) => write({ copyOf: id })));`;
   expect(await runScript(runner, code)).toEqual({
@@ -162,6 +162,56 @@ describe('large data', () => {
   });
 });
 
+describe('api.items', () => {
+  const answerPages = (failingPage?: number) => {
+    service.host.handler = ({ url }, response) => {
+      const page = Number(new URL(url, 'http://host').searchParams.get('cursor'));
+      if (page === failingPage) return answerJson(response, 500, '{}');
+      const items = page === 1 ? [] : [1, 2].map((n) => ({ id: 10 * page + n, name: 'unwanted' }));
+      return { items, next_cursor: page < 3 ? `${page + 1}` : null };
+    };
+  };
+  const walk = (step = '') => `
+    const all = [];
+    for await (const item of api.items({ operationId: "GET /items", select: ["id"] })) { all.push(item); ${step} }
+    return all;`;
+
+  it('gives every item of every page', async () => {
+    answerPages();
+    const { value, counts } = await runScript(runner, walk());
+    expect([value, counts.reads]).toEqual([[1, 2, 21, 22, 31, 32].map((id) => ({ id })), 4]);
+  });
+
+  it('fetches no page that is not needed', async () => {
+    answerPages();
+    await runScript(runner, walk('break;'));
+    expect(service.host.requests).toHaveLength(1);
+  });
+
+  it('throws at a page that fails', async () => {
+    answerPages(2);
+    expect(await runScript(runner, walk())).toMatchObject({
+      state: 'failed',
+      line: 3,
+      call: { result: { status: 500 } },
+    });
+  });
+
+  it('warns of a page that repeats', async () => {
+    service.host.handler = () => ({ items: [{ id: 1 }], next_cursor: 'again' });
+    expect(await runScript(runner, walk())).toMatchObject({
+      value: [{ id: 1 }],
+      warnings: [expect.stringMatching(/repeat|same/)],
+    });
+  });
+
+  it('refuses a write', async () => {
+    const code = 'for await (const item of api.items({ operationId: "POST /items", body: {} }));';
+    expect((await runScript(runner, code)).state).toBe('failed');
+    expect(service.host.requests).toEqual([]);
+  });
+});
+
 describe('a caller that hangs up', () => {
   async function hangUpDuring(method: string, code: string) {
     const held = holdAnswers(service.host, method);
@@ -194,6 +244,15 @@ describe('a caller that hangs up', () => {
     held.release();
     expect(writtenAt(service.host)).toEqual([]);
   });
+});
+
+it('has a definition of at most 2.2 KiB, whose example runs', async () => {
+  const { tools } = (await runner.request('GET', '/runner/v1/tools')).body;
+  const definition = tools.find(({ name }) => name === 'run_script');
+  expect(Buffer.byteLength(JSON.stringify(definition))).toBeLessThan(2.2 * KIB);
+  service.host.handler = () => [{ id: 1, stale: true }, { id: 2 }];
+  const result = await runner.result('run_script', { code: definition.description.split('Example:')[1] });
+  expect(result).toMatchObject({ state: 'completed', counts: { writes: 1 } });
 });
 
 it('is removed by "scripts: false", and switched off with the other API tools', async () => {

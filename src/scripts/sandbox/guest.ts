@@ -1,7 +1,7 @@
 /** What the sandbox offers to {@link setUpGuest}. The script itself never sees it. */
 export interface GuestHost {
   /** `payload` is the arguments as JSON, or a sleep's milliseconds. Gives the request's id. */
-  request(kind: string, payload: string | number, stack: string): number;
+  request(kind: string, payload: string | number, stack: string, walkId?: number): number;
   log(line: string): void;
   settle(hasThrown: boolean, value: unknown): void;
 }
@@ -47,6 +47,7 @@ export function setUpGuest(host: GuestHost, maxArgumentLength: number): Guest {
   const waiters = new Map<number, Waiter>();
   const failedCalls = new WeakMap<object, Thrown['call']>();
   const SHOWN_LENGTH = 1000;
+  let walks = 0;
 
   const exactIntegers: Reviver = (_key, value, { source = '' }) => {
     if (typeof value !== 'number' || Number.isSafeInteger(value) || !/^-?\d+$/.test(source)) return value;
@@ -80,8 +81,8 @@ export function setUpGuest(host: GuestHost, maxArgumentLength: number): Guest {
     }
   }
 
-  function request(kind: string, payload: string | number, error: Error): Promise<unknown> {
-    const id = host.request(kind, payload, error.stack!);
+  function request(kind: string, payload: string | number, error: Error, walkId?: number): Promise<unknown> {
+    const id = host.request(kind, payload, error.stack!, walkId);
     return new Promise((resolve, reject) => waiters.set(id, { resolve, reject, error, json: `${payload}` }));
   }
 
@@ -96,9 +97,9 @@ export function setUpGuest(host: GuestHost, maxArgumentLength: number): Guest {
   }
 
   async function* items(json: string, error: Error): AsyncGenerator<unknown> {
-    for (let next: string | undefined = `{"arguments":${json}}`; next !== undefined;) {
-      const page = (await request('page', next, error)) as { items: unknown[]; next?: string };
-      next = page.next;
+    for (let walkId = ++walks, hasMore = true; hasMore;) {
+      const page = (await request('page', json, error, walkId)) as { items: unknown[]; hasMore: boolean };
+      hasMore = page.hasMore;
       for (const item of page.items) yield item;
     }
   }

@@ -101,8 +101,10 @@ export class Machine {
     };
     const vm = (this.vm = await QuickJS.create(options));
     const host = vm.newObject();
-    const request = vm.newFunction('request', (kind, payload, stack) =>
-      vm.newNumber(this.request(kind!.toString(), payload!, lineIn(stack!.toString()))),
+    const request = vm.newFunction('request', (kind, payload, stack, walkId) =>
+      vm.newNumber(
+        this.request(kind!.toString(), payload!, lineIn(stack!.toString()), walkId!.toNumber() || undefined),
+      ),
     );
     const log = vm.newFunction('log', (line) => {
       this.logs.add(line!.toString());
@@ -126,10 +128,11 @@ export class Machine {
     }
   }
 
-  private request(kind: string, payload: JSValueHandle, line?: number): number {
+  private request(kind: string, payload: JSValueHandle, line?: number, walkId?: number): number {
     const { requests, limits } = this;
     const callKind = CALL_KINDS.find((known) => known === kind);
-    if (callKind && requests.calls < limits.calls) return requests.addCall(callKind, payload, line);
+    if (callKind && requests.calls < limits.calls)
+      return requests.addCall({ kind: callKind, json: payload, line, walkId });
     if (!callKind && requests.sleeps < limits.calls * SLEEPS_PER_CALL)
       return requests.addSleep(payload.toNumber(), line);
     this.passed ??= { ...callFault(limits, callKind ? 'calls' : 'sleeps'), line };
@@ -146,6 +149,7 @@ export class Machine {
   private turn(at: number, begin: () => void): Turn {
     const atNs = BigInt(at) * 1_000_000n;
     if (atNs > this.clockNs) this.clockNs = atNs;
+    const startedNs = this.clockNs;
     this.deadline = performance.now() + this.cpuMsLeft;
     let requests: Turn['requests'] = [];
     let ending: Ending | undefined;
@@ -163,9 +167,14 @@ export class Machine {
     }
     if (this.passed) ending = { fault: this.passed };
     this.cpuMsLeft = this.deadline - performance.now();
-    const { cpuMsLeft } = this;
-    const memoryBytes = this.vm.getLinearMemorySize();
-    return { requests: ending ? [] : requests, logs: this.logs.changes(), ending, cpuMsLeft, memoryBytes };
+    return {
+      requests: ending ? [] : requests,
+      logs: this.logs.changes(),
+      ending,
+      hasReadClock: this.clockNs !== startedNs,
+      cpuMsLeft: this.cpuMsLeft,
+      memoryBytes: this.vm.getLinearMemorySize(),
+    };
   }
 
   /** Gives nothing while the script, or a call that it did not await, has more to do. */

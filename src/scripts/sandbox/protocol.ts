@@ -38,6 +38,8 @@ export interface CallRequest {
   kind: CallKind;
   json: string;
   line?: number;
+  /** The same for all pages of one `api.items`. */
+  walkId?: number;
 }
 
 export interface SleepRequest {
@@ -64,6 +66,7 @@ export interface Turn {
   /** All that is kept of the logs so far, if they have changed. */
   logs?: string[];
   ending?: Ending;
+  hasReadClock?: boolean;
   cpuMsLeft: number;
   /** The sandbox's memory never shrinks, so this is its peak. */
   memoryBytes: number;

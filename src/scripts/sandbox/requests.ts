@@ -1,15 +1,10 @@
 import type { JSValueHandle } from 'quickjs-wasi';
-import type { CallKind, Request } from './protocol.js';
+import type { CallRequest, Request } from './protocol.js';
 
 const CALLS_AT_ONCE = 8;
 
-interface QueuedCall {
-  id: number;
-  kind: CallKind;
-  /** It stays in the machine while it waits, and so counts against the script's memory. */
-  json: JSValueHandle;
-  line?: number;
-}
+/** Its arguments stay in the machine while it waits, and so count against the script's memory. */
+type QueuedCall = Omit<CallRequest, 'json'> & { json: JSValueHandle };
 
 /** Numbers a script's requests, and lets out eight calls at a time. */
 export class Requests {
@@ -21,9 +16,9 @@ export class Requests {
   private leaving: Request[] = [];
   private openCalls = 0;
 
-  addCall(kind: CallKind, json: JSValueHandle, line?: number): number {
+  addCall(call: Omit<QueuedCall, 'id'>): number {
     const id = ++this.calls + this.sleeps;
-    this.queued.push({ id, kind, json: json.dup(), line });
+    this.queued.push({ ...call, id, json: call.json.dup() });
     return id;
   }
 
