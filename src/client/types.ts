@@ -77,7 +77,11 @@ export interface ApiResult {
   guidance?: string;
   headers?: Record<string, string>;
   pagination?: {
+    /** The `query` for the next page, or the argument that `nextIn` names. */
     next?: JsonObject;
+    nextIn?: 'pathParams' | 'body' | 'headerParams';
+    /** Beside `nextIn`, if the query changes too. */
+    nextQuery?: JsonObject;
     /** `null` when it cannot be told. */
     hasMore?: boolean | null;
     total?: number;
@@ -87,6 +91,8 @@ export interface ApiResult {
   };
   warnings?: string[];
   artifact?: Artifact;
+  /** The stored response that `select` cut `data` from, if it was too large for memory. */
+  wholeResponse?: Artifact;
   preview?: string;
   responseText?: { offsetBytes: number; nextOffsetBytes: number | null; totalBytes: number };
   /** `false` when the result is real but could not be kept for a replay. */
@@ -163,7 +169,7 @@ export interface Tools {
       limit?: number;
       cursor?: string;
     };
-    result: { ok: true; items: unknown[]; matched?: number; nextCursor: string | null };
+    result: { ok: true; items: unknown[]; matched?: number; nextCursor: string | null; warnings?: string[] };
   };
   download_artifact: {
     arguments: { artifactId: string; destination: string; byteSize: number; sha256: string };

@@ -17,8 +17,15 @@ export interface PagingDescription {
   items?: string;
 }
 
+const known = new WeakMap<Operation, PagingDescription | undefined>();
+
 /** Nothing for a write, and for a read that shows no sign of paging. */
 export function pagingOf(operation: Operation): PagingDescription | undefined {
+  if (!known.has(operation)) known.set(operation, describe(operation));
+  return known.get(operation);
+}
+
+function describe(operation: Operation): PagingDescription | undefined {
   const { paging } = operation.rules;
   if (operation.isWrite || paging === false) return undefined;
   const { list, envelope, hasSchema } = declaredBy(operation);
