@@ -29,6 +29,8 @@ export interface Limits {
   downloadMs: number;
   /** How long a receipt or a capture slot outlives the process that holds it. */
   leaseMs: number;
+  /** How often a process looks for reloads that another has made. */
+  hostPollMs: number;
   runTokenSeconds: number;
   approvalSeconds: number;
   pendingApprovalsPerTask: number;
@@ -95,6 +97,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   stallMs: 30_000,
   downloadMs: 10 * 60_000,
   leaseMs: 15_000,
+  hostPollMs: 1000,
   runTokenSeconds: 48 * 3600,
   approvalSeconds: 24 * 3600,
   pendingApprovalsPerTask: 100,

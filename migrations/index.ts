@@ -7,6 +7,7 @@ import { AdminLists1798200007000 } from './1798200007000-admin-lists.js';
 import { Scripts1798200009000 } from './1798200009000-scripts.js';
 import { Approvals1798200010000 } from './1798200010000-approvals.js';
 import { People1798200011000 } from './1798200011000-people.js';
+import { Hosts1798200012000 } from './1798200012000-hosts.js';
 
 /** In order. A released migration is never edited: a change to the schema is a new file here. */
 export const MIGRATIONS = [
@@ -19,4 +20,5 @@ export const MIGRATIONS = [
   Scripts1798200009000,
   Approvals1798200010000,
   People1798200011000,
+  Hosts1798200012000,
 ];

@@ -1,42 +1,54 @@
-import { Inject, Injectable, Logger, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
-import { SETTINGS, type Settings, StartError } from '../../config/index.js';
-import { type Host, Hosts } from '../hosts/index.js';
+import { Injectable } from '@nestjs/common';
+import type { Host } from '../hosts/index.js';
 import { invalidArguments, Problem, quoted } from '../platform/index.js';
 import { ASSET_CONTENT_OPERATION, ASSET_CONTENT_OPERATION_ID } from './asset-content.js';
-import { type HostCatalog, loadHostCatalog } from './host-catalog.js';
+import type { HostCatalog } from './host-catalog.js';
 import { type Located, Locator } from './locate.js';
 import { nearestIds } from './nearest-ids.js';
 import type { Operation } from './operation.js';
 import { splitId } from './rules.js';
 
-const LOGGED_WARNINGS = 20;
+type Catalogs = ReadonlyMap<string, HostCatalog>;
 
-/** The operations of every configured host. It is read once, at start. */
+/** The operations of every configured host. A reload replaces a host's catalog, and calls in flight keep the old one. */
 @Injectable()
-export class Catalog implements OnModuleInit, OnApplicationBootstrap {
-  private readonly logger = new Logger(Catalog.name);
-  private readonly catalogs = new Map<string, HostCatalog>();
+export class Catalog {
+  private catalogs: Catalogs = new Map();
+  private readonly ofCall = new WeakMap<object, Catalogs>();
+  private readonly owners = new WeakMap<Host | Operation, HostCatalog>();
   private readonly locators = new WeakMap<HostCatalog, Locator>();
+  private readonly listeners: (() => void)[] = [];
 
-  constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly hosts: Hosts,
-  ) {}
-
-  async onModuleInit(): Promise<void> {
-    for (const host of this.hosts.all()) if (typeof host.openapi !== 'function') await this.load(host);
+  /** @internal */
+  replace(catalogs: HostCatalog[]): void {
+    for (const catalog of catalogs.filter(({ host }) => !this.owners.has(host))) {
+      for (const part of [catalog.host, ...catalog.operations]) this.owners.set(part, catalog);
+    }
+    this.catalogs = new Map(catalogs.map((catalog) => [catalog.host.name, catalog]));
+    for (const listener of this.listeners) listener();
   }
 
-  /** An embedding application can describe itself only once all of its modules are up. */
-  async onApplicationBootstrap(): Promise<void> {
-    for (const host of this.hosts.all()) if (typeof host.openapi === 'function') await this.load(host);
+  /** `listener` is called whenever the hosts or their operations may have changed. */
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** As {@link find}. All the requests of one call, such as the pages of a list, use the catalogs of its first. */
+  findFor(call: { run: { hosts: readonly string[] } }, operationId: string, host?: string): Operation {
+    if (!this.ofCall.has(call)) this.ofCall.set(call, this.catalogs);
+    return this.find(call.run.hosts, operationId, host, this.ofCall.get(call));
+  }
+
+  /** The host as it was configured when this operation was read. */
+  hostOf(operation: Operation): Host {
+    return this.owners.get(operation)!.host;
   }
 
   /**
    * The operation that a run with these hosts means by an id; it may be a denied one.
    * The asset content id gives a host's operation if one has it, else {@link ASSET_CONTENT_OPERATION}.
    */
-  find(hostNames: readonly string[], operationId: string, host?: string): Operation {
+  find(hostNames: readonly string[], operationId: string, host?: string, among = this.catalogs): Operation {
     const id = splitId(operationId).join(' ');
     const isAssetContent = id === ASSET_CONTENT_OPERATION_ID;
     const isOwnHost = isAssetContent && host === ASSET_CONTENT_OPERATION.host;
@@ -45,7 +57,7 @@ export class Catalog implements OnModuleInit, OnApplicationBootstrap {
         `"host" ${quoted(host)} is not a host of this run. Leave it out, or use one of: ${hostNames.join(', ')}.`,
       );
     }
-    const catalogs = this.of(host === undefined || isOwnHost ? hostNames : [host]);
+    const catalogs = this.of(host === undefined || isOwnHost ? hostNames : [host], among);
     const found = catalogs.map(({ byId }) => byId.get(id)).filter((operation) => operation !== undefined);
     const allowed = found.filter(({ rules }) => !rules.deny);
     if (isAssetContent) return allowed[0] ?? ASSET_CONTENT_OPERATION;
@@ -59,7 +71,7 @@ export class Catalog implements OnModuleInit, OnApplicationBootstrap {
     const advice = nearest.length > 0 ? `The nearest ids are: ${nearest.join(', ')}. ` : '';
     throw Problem.of(
       'unknown_operation',
-      `There is no operation ${quoted(operationId)}. ${advice}Use an id exactly as search_api gives it, and put the values for its {placeholders} in pathParams.`,
+      `There is no operation ${quoted(operationId)}. ${advice}Use an id exactly as search_api gives it, and put the values for its {placeholders} in pathParams.${catalogs.map(unreadNotice).join('')}`,
       { nearest },
     );
   }
@@ -76,47 +88,34 @@ export class Catalog implements OnModuleInit, OnApplicationBootstrap {
 
   /** The other operations whose path this call also spells out. Their rules apply to it too. */
   shadowedBy(operation: Operation, pathValues: Readonly<Record<string, string>>): Operation[] {
-    return this.catalogs.get(operation.host)?.routes.shadowing(operation, pathValues) ?? [];
+    return this.owners.get(operation)!.routes.shadowing(operation, pathValues);
   }
 
-  /** The operation of this host that an address means, with its values. It may be a denied one. */
-  locate(hostName: string, method: string, url: URL): Located | undefined {
-    return this.locatorOf(hostName)?.locate(method, url);
+  /** The operation that an address means, with its values. It may be a denied one. `host` is from {@link hostOf}. */
+  locate(host: Host, method: string, url: URL): Located | undefined {
+    return this.locatorOf(host).locate(method, url);
   }
 
   /** Whether any of this host's operations is sent to the origin of `url`. */
-  isOwnOrigin(hostName: string, url: URL): boolean {
-    return this.locatorOf(hostName)?.isOwn(url) ?? false;
+  isOwnOrigin(host: Host, url: URL): boolean {
+    return this.locatorOf(host).isOwn(url);
   }
 
   /** The catalogs of these hosts. A run may name a host that has since left the settings. */
-  of(hostNames: readonly string[]): HostCatalog[] {
-    return [...new Set(hostNames)]
-      .map((name) => this.catalogs.get(name))
-      .filter((catalog) => catalog !== undefined);
+  of(hostNames: readonly string[], among = this.catalogs): HostCatalog[] {
+    return [...new Set(hostNames)].map((name) => among.get(name)).filter((catalog) => catalog !== undefined);
   }
 
-  private locatorOf(hostName: string): Locator | undefined {
-    const catalog = this.catalogs.get(hostName);
-    if (!catalog) return undefined;
+  private locatorOf(host: Host): Locator {
+    const catalog = this.owners.get(host)!;
     if (!this.locators.has(catalog))
       this.locators.set(catalog, new Locator(catalog.operations, catalog.routes));
-    return this.locators.get(catalog);
+    return this.locators.get(catalog)!;
   }
+}
 
-  private async load(host: Host): Promise<void> {
-    const { source, limits } = this.settings;
-    const catalog = await loadHostCatalog(host, limits, source);
-    if (catalog.operations.some(({ baseUrl }) => baseUrl === '')) {
-      throw new StartError(
-        `${source}: host "${host.name}": baseUrl is missing, and the document names no full server address. Set baseUrl, or pass --base-url.`,
-      );
-    }
-    const faults = [...catalog.errors, ...catalog.warnings];
-    for (const fault of faults.slice(0, LOGGED_WARNINGS)) this.logger.warn(`host "${host.name}": ${fault}`);
-    if (faults.length > LOGGED_WARNINGS) {
-      this.logger.warn(`host "${host.name}": "hatchway catalog check" lists all ${faults.length} warnings.`);
-    }
-    this.catalogs.set(host.name, catalog);
-  }
+function unreadNotice({ host, isUnread }: HostCatalog): string {
+  return isUnread
+    ? ` The document of the host "${host.name}" cannot be read just now, so its operations are missing: try later, or report it.`
+    : '';
 }

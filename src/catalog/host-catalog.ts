@@ -30,6 +30,8 @@ export interface HostCatalog {
   warnings: string[];
   /** Faults in the operator's rules and reference. They fail `hatchway catalog check`. */
   errors: string[];
+  /** Its document could not be read, so it has no operations. */
+  isUnread?: boolean;
 }
 
 const APPROVAL_RULES = {
@@ -97,6 +99,20 @@ export async function loadHostCatalog(
   if (operations.length === 0) warnings.push('The document has no operations under "paths".');
   const title = asText(asObject(documents[0]!.root.info).title);
   return { host, title, operations, byId, routes, summarised: book.summarised, warnings, errors };
+}
+
+/** Stands in for a host's catalog until its document can be read. */
+export function unreadCatalog(host: Host, reason: string): HostCatalog {
+  return {
+    host: { ...host },
+    operations: [],
+    byId: new Map(),
+    routes: new Routes([]),
+    summarised: new Set(),
+    warnings: [`${reason} The host has no operations until its document can be read.`],
+    errors: [],
+    isUnread: true,
+  };
 }
 
 /** A rule that spells out one protocol route declares it without having to say so. */

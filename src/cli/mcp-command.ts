@@ -7,7 +7,7 @@ import { StdioSessions } from '../mcp/index.js';
 import { isId, JsonLogger, Problem } from '../platform/index.js';
 import { addHostOptions } from './host-options.js';
 import { type McpOptions, prepareSitting } from './mcp-settings.js';
-import { stopOnSignal } from './signals.js';
+import { reloadOnHangUp, stopOnSignal } from './signals.js';
 
 const MAX_NAME_LENGTH = 100;
 const EXAMPLE = `
@@ -48,6 +48,7 @@ async function serveMcp(options: McpOptions): Promise<void> {
     logger: new JsonLogger(settings.logLevel),
     abortOnError: false,
   });
+  reloadOnHangUp(app, () => prepareSitting(options).settings);
   const session = await app
     .get(StdioSessions)
     .open(binding)

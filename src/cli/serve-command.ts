@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { resolveCatalogSettings, resolveSettings, type Settings } from '../../config/index.js';
 import { createApp, listen } from '../app/index.js';
 import { addHostOptions, findSettings, type HostOptions, requireSettings } from './host-options.js';
-import { stopOnSignal } from './signals.js';
+import { reloadOnHangUp, stopOnSignal } from './signals.js';
 
 const ENVIRONMENT = `
 Environment:
@@ -12,6 +12,8 @@ Environment:
   HATCHWAY_ADMIN_TOKEN  opens the admin routes (default: the file admin-token in the data folder)
   HATCHWAY_SECRET_KEY   32 bytes as hex or base64
 
+SIGHUP reads the hosts, their rules and their documents again.
+
 Example:
   hatchway serve --openapi ./api.yaml --base-url https://api.example.com --token-env API_TOKEN`;
 
@@ -19,7 +21,7 @@ export function addServeCommands(program: Command): void {
   addHostOptions(program.command('serve'))
     .description('start the service')
     .addHelpText('after', ENVIRONMENT)
-    .action((options: HostOptions) => serve(resolveSettings(requireSettings(options), process.env)));
+    .action((options: HostOptions) => serve(() => settingsOf(options)));
 
   program
     .command('demo')
@@ -30,16 +32,22 @@ export function addServeCommands(program: Command): void {
     .description('what "npm start" runs: serve if a host is configured, else demo')
     .action(async (options: HostOptions) => {
       const input = findSettings(options);
-      if (input && resolveCatalogSettings(input).hosts.length > 0)
-        await serve(resolveSettings(input, process.env));
+      if (input && resolveCatalogSettings(input).hosts.length > 0) await serve(() => settingsOf(options));
       else await (await import('./demo.js')).demo(input);
     });
 }
 
-export async function serve(settings: Settings): Promise<void> {
+function settingsOf(options: HostOptions): Settings {
+  return resolveSettings(requireSettings(options), process.env);
+}
+
+/** `read` gives the settings, at start and after each SIGHUP. */
+export async function serve(read: () => Settings): Promise<void> {
+  const settings = read();
   const app = await createApp(settings);
   const url = await listen(app, settings.listen);
   stopOnSignal(() => app.close());
+  reloadOnHangUp(app, read);
   console.log(`Hatchway is listening on ${url}, with Swagger UI at ${url}/docs`);
   if (!process.env.HATCHWAY_ADMIN_TOKEN) console.log(`The admin token is in ${settings.dataDir}/admin-token`);
 }

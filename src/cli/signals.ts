@@ -1,3 +1,7 @@
+import type { INestApplicationContext } from '@nestjs/common';
+import type { Settings } from '../../config/index.js';
+import { Reloads } from '../catalog/index.js';
+
 // Ctrl-C under npm arrives twice, once from the terminal and once passed on.
 const SAME_SIGNAL_MS = 1000;
 
@@ -13,4 +17,10 @@ export function stopOnSignal(stop: () => Promise<unknown>): void {
     }
   };
   process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+}
+
+/** On each SIGHUP, the application takes the hosts and rules that `read` then gives. */
+export function reloadOnHangUp(app: INestApplicationContext, read: () => Settings): void {
+  const reloads = app.get(Reloads);
+  process.on('SIGHUP', () => void reloads.reloadSettings(read));
 }

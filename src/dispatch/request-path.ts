@@ -42,7 +42,7 @@ export class RequestPath {
   /** Throws a `Problem` to refuse. Once a write may have left, whatever happens is a result. */
   async perform(call: ToolCall, args: CallApiArguments, options: RequestOptions = {}): Promise<HostResult> {
     const { use, present = (result) => result } = options;
-    const operation = this.catalog.find(call.run.hosts, args.operationId, args.host);
+    const operation = this.catalog.findFor(call, args.operationId, args.host);
     call.triedOperationId = operation.id;
     const step = operation.isWrite ? call.steps.next(args, options.step) : undefined;
     if (step?.replay) return step.replay.result as HostResult;

@@ -63,7 +63,7 @@ export class ShownHeaders {
     const bare = (address: string): string => {
       const target = URL.parse(address, url);
       if (!target) return address.replace(/[?#].*/s, '');
-      if (this.catalog.isOwnOrigin(host.name, target)) return address;
+      if (this.catalog.isOwnOrigin(host, target)) return address;
       target.username = target.password = target.search = target.hash = '';
       return target.href;
     };
@@ -75,7 +75,7 @@ export class ShownHeaders {
     const target = address && address.length <= MAX_VALUE_LENGTH && URL.parse(address, url);
     if (!target) return undefined;
     for (const name of apiKeyNames(host, 'query')) target.searchParams.delete(name);
-    const located = this.catalog.locate(host.name, 'GET', target);
+    const located = this.catalog.locate(host, 'GET', target);
     if (!located || mask.mask(target.href) !== target.href) return undefined;
     const { operation, pathParams, query } = located;
     if (operation.rules.deny || operation.rules.protocol) return undefined;

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
-import { SETTINGS, type Settings } from '../../config/index.js';
+import { type HostSettings, SETTINGS, type Settings } from '../../config/index.js';
 import { discover } from '../platform/index.js';
 import { HostAdapterProvider, withAdapters } from './adapters.js';
 import type { Host, HostAdapter } from './host.js';
@@ -8,7 +8,7 @@ import type { Host, HostAdapter } from './host.js';
 /** The configured hosts. Usable from `onModuleInit` on, when every adapter exists. */
 @Injectable()
 export class Hosts {
-  private resolved?: Map<string, Host>;
+  private hosts?: Host[];
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -16,27 +16,30 @@ export class Hosts {
   ) {}
 
   all(): Host[] {
-    return [...this.byName().values()];
+    return (this.hosts ??= this.check(this.settings.hosts));
   }
 
   find(name: string): Host | undefined {
-    return this.byName().get(name);
+    return this.all().find((host) => host.name === name);
   }
 
   /** The names of the hosts that a company may use. */
   openTo(companyId: string): string[] {
-    return this.settings.hosts
+    return this.all()
       .filter(({ companies }) => companies?.includes(companyId) ?? true)
       .map(({ name }) => name);
   }
 
-  private byName(): Map<string, Host> {
-    return (this.resolved ??= this.resolve());
+  /** These hosts with their adapters. Throws a `StartError` for settings that an adapter refuses. */
+  check(configured: HostSettings[]): Host[] {
+    const adapters = discover<HostAdapter>(this.discovery, HostAdapterProvider);
+    const hosts = withAdapters({ source: this.settings.source, hosts: configured }, adapters);
+    for (const host of hosts) host.adapter.validate?.(host);
+    return hosts;
   }
 
-  private resolve(): Map<string, Host> {
-    const hosts = withAdapters(this.settings, discover<HostAdapter>(this.discovery, HostAdapterProvider));
-    for (const host of hosts) host.adapter.validate?.(host);
-    return new Map(hosts.map((host) => [host.name, host]));
+  /** @internal Their catalogs must be replaced in the same turn of the event loop. */
+  replace(hosts: Host[]): void {
+    this.hosts = hosts;
   }
 }

@@ -41,7 +41,7 @@ export class HostStandings {
   }
 
   private hostsToAsk(run: Run): Host[] {
-    return run.hosts.map((name) => this.hosts.find(name)!).filter(({ adapter }) => adapter.standing);
+    return this.hosts.all().filter(({ name, adapter }) => adapter.standing && run.hosts.includes(name));
   }
 
   private async ask(host: Host, run: Run, age: StandingAge): Promise<HostStanding> {

@@ -36,6 +36,8 @@ const AUDIENCES: Record<string, string> = {
   'GET /admin/v1/companies/{companyId}/tasks/{taskId}': 'admin',
   'PATCH /admin/v1/companies/{companyId}/tasks/{taskId}': 'admin',
   'GET /admin/v1/cost-events': 'admin',
+  'GET /admin/v1/hosts': 'admin',
+  'POST /admin/v1/hosts/{name}/reload': 'admin',
   'GET /admin/v1/reservations': 'admin',
   'POST /admin/v1/reservations/{id}/reconcile': 'admin',
   'GET /admin/v1/runs': 'admin',

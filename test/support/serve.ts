@@ -3,6 +3,8 @@ import 'reflect-metadata';
 import { resolveSettings, settingsFromFile } from '../../config/index.js';
 import { serve } from '../../src/cli/serve-command.js';
 
-const settings = resolveSettings(settingsFromFile(process.argv[2]), process.env);
-Object.assign(settings.limits, JSON.parse(process.argv[3]));
-await serve(settings);
+await serve(() => {
+  const settings = resolveSettings(settingsFromFile(process.argv[2]), process.env);
+  Object.assign(settings.limits, JSON.parse(process.argv[3]));
+  return settings;
+});

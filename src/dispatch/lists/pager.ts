@@ -41,7 +41,7 @@ export class Pager {
 
   /** The page at which `walk` stands, by default the one that `args` ask for. Throws a refusal, as the request path does. */
   async fetch(call: ToolCall, args: CallApiArguments, walk: Walk = startWalk(args)): Promise<FetchedPage> {
-    const operation = this.catalog.find(call.run.hosts, args.operationId, args.host);
+    const operation = this.catalog.findFor(call, args.operationId, args.host);
     assertCallable(operation);
     assertReadOptionsFit(operation, { ...args, pages: 1 });
 

@@ -1,7 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../../config/index.js';
-import type { Operation } from '../../catalog/index.js';
-import { Hosts } from '../../hosts/index.js';
+import { Catalog, type Operation } from '../../catalog/index.js';
 import { inSlices } from '../../platform/index.js';
 import type { ToolCall } from '../../tools/index.js';
 import type { CallApiArguments } from '../call-api.dto.js';
@@ -14,14 +13,14 @@ import { Uploads } from '../uploads.js';
 export class PrepareStage {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly hosts: Hosts,
+    private readonly catalog: Catalog,
     private readonly uploads: Uploads,
   ) {}
 
   async prepare(call: ToolCall, operation: Operation, args: CallApiArguments): Promise<PreparedRequest> {
     const { run } = call;
     const { limits } = this.settings;
-    const host = this.hosts.find(operation.host)!;
+    const host = this.catalog.hostOf(operation);
     const plan = await inSlices(planRequest(operation, args, { host, companyId: run.companyId, limits }));
     const { body, release } = args.files?.length
       ? await this.uploads.bodyOf(call, plan.body, args.files)

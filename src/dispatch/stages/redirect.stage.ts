@@ -86,7 +86,7 @@ export class RedirectStage {
   ): Promise<HostRequest> {
     const { host } = request;
     const origins = host.followRedirects ?? [];
-    const isOwn = this.catalog.isOwnOrigin(host.name, target);
+    const isOwn = this.catalog.isOwnOrigin(host, target);
     if (!isListedOrigin(origins, target) && !(isOwn && origins.some((one) => /^self$/i.test(one)))) {
       const entry = isOwn ? 'self' : 'the origin of headers.location';
       throw new NotFollowed(`To follow it, an admin can add ${entry} to the host's followRedirects.`);
@@ -115,7 +115,7 @@ export class RedirectStage {
     url: URL,
     { method, body }: Next,
   ): Promise<HostRequest> {
-    const located = this.catalog.locate(first.host.name, method, url);
+    const located = this.catalog.locate(first.host, method, url);
     if (!located || located.operation.isWrite) {
       throw new NotFollowed(
         'Its target is no read operation of this API. An admin can add one with a rule that has declare.',

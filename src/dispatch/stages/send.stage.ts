@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { HostHealth } from '../../catalog/index.js';
 import {
   type HostCredential,
   type HostResponse,
@@ -15,6 +16,7 @@ import type { Permit } from './reserve.stage.js';
 @Injectable()
 export class SendStage {
   constructor(
+    private readonly health: HostHealth,
     private readonly http: HttpClient,
     private readonly sealer: Sealer,
   ) {}
@@ -31,7 +33,7 @@ export class SendStage {
       headers[host.idempotencyHeader.toLowerCase()] = this.idempotencyKey(receipt);
     const { timeoutSeconds } = operation.rules;
     try {
-      return await this.http.send({
+      const response = await this.http.send({
         method: operation.method,
         url: withCredential(url, credential),
         headers,
@@ -41,9 +43,12 @@ export class SendStage {
         signal,
         mayLeave: receipt && (() => receipt.lease.isSafeToAct),
       });
+      if (!isForeign) this.health.note(host, response);
+      return response;
     } catch (error) {
-      if (error instanceof TransportError) return error;
-      throw error;
+      if (!(error instanceof TransportError)) throw error;
+      if (!isForeign && !signal?.aborted) this.health.note(host, error);
+      return error;
     }
   }
 

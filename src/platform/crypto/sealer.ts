@@ -17,12 +17,16 @@ export class Sealer {
     this.digestKey = keyring.subkey('digests');
   }
 
-  seal(text: string, context: SealContext): Buffer {
-    return encrypt(this.sealingKey, Buffer.from(text), JSON.stringify(context));
+  seal(content: string | Buffer, context: SealContext): Buffer {
+    return encrypt(this.sealingKey, Buffer.from(content), JSON.stringify(context));
   }
 
   open(sealed: Buffer, context: SealContext): string {
-    return decrypt(this.sealingKey, sealed, JSON.stringify(context)).toString();
+    return this.openBytes(sealed, context).toString();
+  }
+
+  openBytes(sealed: Buffer, context: SealContext): Buffer {
+    return decrypt(this.sealingKey, sealed, JSON.stringify(context));
   }
 
   /** Keyed, so that a short secret cannot be guessed from its digest. 64 hex digits. */
