@@ -1,12 +1,4 @@
 #!/usr/bin/env node
-import 'reflect-metadata';
-import { StartError } from '../../config/index.js';
-import { createProgram } from './program.js';
-
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  if (!(error instanceof StartError)) throw error;
-  console.error(`hatchway: ${error.message.replace(/\s*\n\s*/g, ' ')}`);
-  process.exit(1);
-}
+// The build turns the program for `hatchway mcp` into a bundle, which starts in a fraction of the time.
+const { main } = await (process.argv[2] === 'mcp' ? import('./mcp-program.js') : import('./program.js'));
+await main();

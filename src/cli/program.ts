@@ -1,21 +1,23 @@
-import { Command } from 'commander';
-import { VERSION } from '../platform/index.js';
+import 'reflect-metadata';
+import type { Command } from 'commander';
 import { addAdminCommands } from './admin-commands.js';
 import { addCatalogCommands } from './catalog-commands.js';
 import { addMcpCommand } from './mcp-command.js';
 import { addRulesCommand } from './rules-command.js';
+import { emptyProgram, runProgram } from './run-program.js';
 import { addServeCommands } from './serve-command.js';
 
 /** `hatchway` with all of its commands. */
 export function createProgram(): Command {
-  const program = new Command('hatchway')
-    .description('Safe use of any REST API for AI agents.')
-    .version(VERSION)
-    .showHelpAfterError('Add --help to see what this command takes.');
+  const program = emptyProgram();
   addServeCommands(program);
   addMcpCommand(program);
   addCatalogCommands(program);
   addRulesCommand(program);
   addAdminCommands(program);
   return program;
+}
+
+export function main(): Promise<void> {
+  return runProgram(createProgram());
 }

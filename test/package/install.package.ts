@@ -76,6 +76,7 @@ describe.each(['tarball', 'git'] as const)('installed from the %s', (source) => 
       expect((await mcp.call('call_api', { operationId, body: { cents: 5 } })).body.outcome).toBe(
         'completed',
       );
+      expect((await mcp.call('run_script', { code: 'return 6 * 7' })).body.value).toBe(42);
     } finally {
       await mcp.close();
     }
@@ -87,7 +88,7 @@ describe.each(['tarball', 'git'] as const)('installed from the %s', (source) => 
   it('holds only the built program, with its declarations and licence', () => {
     const files = filesOf(projects[source]);
     const isBuilt = (file: string) =>
-      /^dist\/(src|config|migrations|examples\/tracker)\/.*\.(js|d\.ts)$/.test(file);
+      /^dist\/(src|config|migrations|examples\/tracker)\/.*\.(js|d\.ts|licenses\.txt)$/.test(file);
     expect(files.filter((file) => !isBuilt(file) || /\.spec\./.test(file))).toEqual([
       'LICENSE',
       'README.md',
@@ -95,7 +96,7 @@ describe.each(['tarball', 'git'] as const)('installed from the %s', (source) => 
       'package.json',
     ]);
     expect(files).toEqual(expect.arrayContaining(['dist/src/index.d.ts', 'dist/src/client/index.d.ts']));
-    for (const tool of ['jest', '@nestjs/cli', '@daytona/sdk']) {
+    for (const tool of ['jest', '@nestjs/cli', '@daytona/sdk', 'esbuild', 'natural']) {
       expect(existsSync(join(projects[source], 'node_modules', tool))).toBe(false);
     }
   });

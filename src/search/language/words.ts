@@ -1,4 +1,4 @@
-import porter from 'natural/lib/natural/stemmers/porter_stemmer.js';
+import { porterStem } from './natural.js';
 
 const ASCII_WORD = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
 const UNSPACED = '\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}ー';
@@ -79,7 +79,7 @@ export function singular(word: string): string {
 }
 
 export function stemOf(word: string): string {
-  return /^[a-z]+$/.test(word) ? porter.stem(word) : word;
+  return /^[a-z]+$/.test(word) ? porterStem(word) : word;
 }
 
 /** Coarser than a stem: one root joins "member" and "membership", or "assign" and "assignee". */

@@ -1,4 +1,4 @@
-import distances from 'natural/lib/natural/distance/levenshtein_distance.js';
+import { editDistance } from '../language/natural.js';
 
 const MIN_LENGTH = 4;
 const TWO_SLIPS_FROM = 9;
@@ -32,7 +32,7 @@ export class Speller {
       const isShuffled = letters === typedLetters;
       if (!isShuffled && (word[0] !== typed[0] || (word.length === typed.length && word.length < 6)))
         continue;
-      const distance = distances.DamerauLevenshteinDistance(typed, word, { restricted: true });
+      const distance = editDistance(typed, word);
       if (distance <= allowed) [nearest, allowed] = [word, distance - 1];
     }
     return nearest;

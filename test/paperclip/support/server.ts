@@ -3,14 +3,14 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { freePort } from '../../../src/platform/embedded-postgres/embedded-postgres.js';
 import { createDatabase, eventually, send, temporaryFolder } from '../../support/index.js';
-import { installPaperclip } from './install.js';
+import { installProgram } from '../../support/cached-package.js';
 
 export type Paperclip = Awaited<ReturnType<typeof startPaperclip>>;
 export type LiveRun = Awaited<ReturnType<Paperclip['startRun']>>;
 
 /** The real Paperclip server, on loopback and kept off the network. */
 export async function startPaperclip() {
-  const { node, server } = await installPaperclip();
+  const { node, program: server } = await installProgram('@paperclipai/server', '2026.916.1');
   const [home, port, secret] = [temporaryFolder(), await freePort(), randomBytes(32).toString('hex')];
   const url = `http://127.0.0.1:${port}`;
   const child = spawn(node, [server], {

@@ -4,27 +4,29 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 
-const VERSION = '2026.916.1';
 const NODE_MAJOR = 24;
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'hatchway');
 
 const run = promisify(execFile);
 
-/** Installs the pinned server, and a Node for it, into a cache outside the checkout. */
-export async function installPaperclip(): Promise<{ node: string; server: string }> {
+/** Installs a program from npm, and a newer Node for it, into a cache outside the checkout. Gives the command that runs it. */
+export async function installProgram(
+  name: string,
+  version: string,
+): Promise<{ node: string; program: string }> {
   const node = await findNode();
-  const folder = join(CACHE, `paperclip-${VERSION}`);
+  const folder = join(CACHE, `${name.replace(/^@/, '').replace('/', '-')}-${version}`);
   const finished = join(folder, 'installed');
   if (!existsSync(finished)) {
     mkdirSync(folder, { recursive: true });
     const options = ['--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund'];
-    await run('npm', ['install', ...options, `@paperclipai/server@${VERSION}`], {
+    await run('npm', ['install', ...options, `${name}@${version}`], {
       cwd: folder,
       env: { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH },
     });
     writeFileSync(finished, '');
   }
-  return { node, server: join(folder, 'node_modules/@paperclipai/server/dist/index.js') };
+  return { node, program: join(folder, 'node_modules', name, 'dist/index.js') };
 }
 
 async function findNode(): Promise<string> {
@@ -44,7 +46,7 @@ async function findNode(): Promise<string> {
   ]).catch((error) => {
     if (error.code !== 'ENOENT') throw error;
     throw new Error(
-      `Paperclip needs Node ${NODE_MAJOR}. Run this suite on it, or install micromamba to have it fetched.`,
+      `This suite needs Node ${NODE_MAJOR}. Run it on that, or install micromamba to have it fetched.`,
     );
   });
   return node;
