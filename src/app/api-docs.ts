@@ -25,6 +25,7 @@ const TAGS = {
   Storage: 'Stored responses, files handed to a company, and the quota.',
   History: 'Events, checkpoints and completions, with bodies reduced to digests.',
   Connections: 'Model keys for generate_image, and what they have cost.',
+  "People's credentials": "The tokens with which each person's agents act as that person.",
   MCP: 'The same tools for an MCP client.',
   Health: 'For load balancers and monitoring.',
 };

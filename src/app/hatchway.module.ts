@@ -9,6 +9,7 @@ import { CatalogModule } from '../catalog/index.js';
 import { DispatchModule } from '../dispatch/index.js';
 import { HistoryModule } from '../history/index.js';
 import { HostsModule } from '../hosts/index.js';
+import { IdentityModule } from '../identity/index.js';
 import { ImageGenModule } from '../image-gen/index.js';
 import { McpModule } from '../mcp/index.js';
 import { MaintenanceModule } from '../maintenance/index.js';
@@ -22,6 +23,7 @@ import { RunsModule } from '../runs/index.js';
 import { ScriptsModule } from '../scripts/index.js';
 import { SearchModule } from '../search/index.js';
 import { ToolsModule } from '../tools/index.js';
+import { UserCredentialsModule } from '../user-credentials/index.js';
 import { WebModule } from '../web/index.js';
 import { WorkspacesModule } from '../workspaces/index.js';
 import {
@@ -42,6 +44,8 @@ const MODULES = [
   ReceiptsModule,
   ApprovalsModule,
   WebModule,
+  UserCredentialsModule,
+  IdentityModule,
   HostsModule,
   WorkspacesModule,
   PolicyModule,

@@ -7,8 +7,10 @@ import {
   resolveSettings,
   type Settings,
   StartError,
+  userAuthOf,
 } from '../../config/index.js';
 import type { Binding } from '../runs/index.js';
+import { localUserId } from '../user-credentials/index.js';
 import { type HostOptions, requireSettings } from './host-options.js';
 
 export interface McpOptions extends HostOptions {
@@ -28,7 +30,7 @@ const SITTING_LIMITS: Limits = {
   receiptsPerRun: Infinity,
   runTokenSeconds: Infinity,
 };
-const NO_COMPANY = 'local';
+export const NO_COMPANY = 'local';
 
 /** The settings of `hatchway mcp`, and the binding of its run. */
 export function prepareSitting(options: McpOptions): { settings: Settings; binding: Binding } {
@@ -58,5 +60,7 @@ export function prepareSitting(options: McpOptions): { settings: Settings; bindi
   const workMode = readOnly ? 'ask' : 'standard';
   const taskId = `${workMode}-${place}${options.agent === undefined ? '' : `-${agentId}`}`;
   const workspace = root === undefined ? undefined : { type: 'local', root };
-  return { settings, binding: { companyId, agentId, taskId, workMode, workspace } };
+  // Only where it is needed: artifacts belong to a run's user too, so those made with none would be out of reach.
+  const responsibleUserId = settings.hosts.some(({ auth }) => userAuthOf(auth)) ? localUserId() : undefined;
+  return { settings, binding: { companyId, agentId, taskId, responsibleUserId, workMode, workspace } };
 }

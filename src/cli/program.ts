@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import type { Command } from 'commander';
 import { addAdminCommands } from './admin-commands.js';
 import { addCatalogCommands } from './catalog-commands.js';
+import { addLoginCommand } from './login-command.js';
 import { addMcpCommand } from './mcp-command.js';
 import { addRulesCommand } from './rules-command.js';
 import { emptyProgram, runProgram } from './run-program.js';
@@ -12,6 +13,7 @@ export function createProgram(): Command {
   const program = emptyProgram();
   addServeCommands(program);
   addMcpCommand(program);
+  addLoginCommand(program);
   addCatalogCommands(program);
   addRulesCommand(program);
   addAdminCommands(program);

@@ -1,4 +1,4 @@
-import type { Limits } from '../../config/index.js';
+import { type Limits, userAuthOf } from '../../config/index.js';
 import { Clock, Problem } from '../platform/index.js';
 import { withCredential } from './credential.js';
 import { Credentials } from './credentials.service.js';
@@ -11,6 +11,7 @@ import { RunJwts } from './run-jwts.js';
 
 // As many as a browser follows.
 const MAX_REDIRECTS = 20;
+const NO_PERSON = "A document is never fetched with a person's credential. Save it as a file.";
 
 export interface FetchedDocument extends HostResponse {
   /** The address that answered, after any redirects. */
@@ -74,7 +75,7 @@ export class DocumentFetcher {
     return {
       ...response,
       url: url.href,
-      whyAnonymous,
+      whyAnonymous: whyAnonymous ?? (userAuthOf(host.auth) && NO_PERSON),
       secrets: [...credential.secrets, ...((isOwn && host.secrets) || [])],
     };
   }

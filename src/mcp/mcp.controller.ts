@@ -4,6 +4,7 @@ import { Controller, Delete, Get, Inject, Post, Req, Res } from '@nestjs/common'
 import { ApiBody, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { SETTINGS, type Settings } from '../../config/index.js';
+import { RunOrAccessTokenGuard } from '../identity/index.js';
 import {
   BODY_PROBLEMS,
   invalidArguments,
@@ -14,14 +15,15 @@ import {
   Route,
   sendJson,
 } from '../platform/index.js';
-import { claimsOf, RateLimitGuard, type RunClaims, RunTokenGuard } from '../runs/index.js';
+import { claimsOf, RateLimitGuard, type RunClaims } from '../runs/index.js';
 import { maxCallBytes } from '../tools/index.js';
 import { refusalOf } from './json-rpc.js';
 import { KeylessCalls } from './keyless-calls.js';
 import { McpServers } from './mcp-servers.js';
 import { OriginGuard } from './origin.guard.js';
 
-const GUARDS = [OriginGuard, RunTokenGuard, RateLimitGuard];
+const GUARDS = [OriginGuard, RunOrAccessTokenGuard, RateLimitGuard];
+const GUARD_PROBLEMS = ['origin_denied', 'identity_unavailable'] as const;
 const MESSAGE = { type: 'object', additionalProperties: true };
 const EVENT_STREAM = 'text/event-stream';
 const DATA_FIELD = 'data: ';
@@ -45,7 +47,8 @@ export class McpController {
   @Post()
   @Route(['runner'], GUARDS, {
     summary: "Use this run's tools over MCP",
-    description: 'A fault of the protocol is answered with a JSON-RPC error.',
+    description:
+      'With `identity`, it also takes an access token of that provider. A fault of the protocol is answered with a JSON-RPC error.',
     response: [
       {
         mediaType: EVENT_STREAM,
@@ -56,7 +59,7 @@ export class McpController {
       },
       { mediaType: 'application/json', schema: MESSAGE },
     ],
-    problems: ['origin_denied', ...BODY_PROBLEMS],
+    problems: [...GUARD_PROBLEMS, ...BODY_PROBLEMS],
   })
   @ApiResponse({ status: 202, description: 'The message was a notification, which has no answer.' })
   @ApiResponse({ status: '4XX', description: 'A JSON-RPC error.', schema: MESSAGE })
@@ -102,7 +105,7 @@ export class McpController {
   @Route(['runner'], GUARDS, {
     summary: 'Tell an MCP client that there is no stream to open',
     status: 405,
-    problems: ['method_not_allowed', 'origin_denied'],
+    problems: ['method_not_allowed', ...GUARD_PROBLEMS],
   })
   openStream(@Res() reply: FastifyReply): never {
     throw onlyPost(reply);
@@ -112,7 +115,7 @@ export class McpController {
   @Route(['runner'], GUARDS, {
     summary: 'Tell an MCP client that there is no session to end',
     status: 405,
-    problems: ['method_not_allowed', 'origin_denied'],
+    problems: ['method_not_allowed', ...GUARD_PROBLEMS],
   })
   endSession(@Res() reply: FastifyReply): never {
     throw onlyPost(reply);

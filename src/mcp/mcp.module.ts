@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ApprovalsModule } from '../approvals/index.js';
 import { CatalogModule } from '../catalog/index.js';
+import { IdentityModule } from '../identity/index.js';
 import { ReceiptsModule } from '../receipts/index.js';
 import { RunsModule } from '../runs/index.js';
 import { ToolsModule } from '../tools/index.js';
@@ -12,7 +13,7 @@ import { McpController } from './mcp.controller.js';
 import { StdioSessions } from './stdio-sessions.js';
 
 @Module({
-  imports: [ApprovalsModule, CatalogModule, ReceiptsModule, RunsModule, ToolsModule],
+  imports: [ApprovalsModule, CatalogModule, IdentityModule, ReceiptsModule, RunsModule, ToolsModule],
   controllers: [McpController],
   providers: [ApprovalPrompts, KeylessCalls, McpCalls, McpServers, StdioSessions],
 })

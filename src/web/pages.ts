@@ -78,7 +78,7 @@ export class Pages {
       session &&
       html`<nav>${links}</nav>
         <form method="post" action="${this.address.path('/sign-out')}">
-          ${formTokenField(session)}<span>${untrusted(session.name)}</span>
+          ${formTokenField(session)}<span>${untrusted(session.shownName ?? session.name)}</span>
           <button class="quiet">Sign out</button>
         </form>`;
     return html`<!doctype html>

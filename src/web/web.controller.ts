@@ -4,6 +4,7 @@ import { AdminTokenGuard } from '../platform/index.js';
 import { Forms } from './forms.js';
 import { PageRoute } from './page-route.js';
 import { Pages } from './pages.js';
+import { CALLBACK_PATH, ProviderCallback } from './provider-callback.js';
 import { ADMIN, Sessions } from './sessions.js';
 import { STYLESHEET } from './stylesheet.js';
 
@@ -11,6 +12,7 @@ import { STYLESHEET } from './stylesheet.js';
 export class WebController {
   constructor(
     private readonly adminToken: AdminTokenGuard,
+    private readonly callback: ProviderCallback,
     private readonly forms: Forms,
     private readonly pages: Pages,
     private readonly sessions: Sessions,
@@ -34,6 +36,12 @@ export class WebController {
     await this.forms.readSignedIn(request);
     this.sessions.end(reply);
     this.pages.redirect(reply, this.pages.home);
+  }
+
+  @Get(CALLBACK_PATH)
+  @PageRoute('Come back from a provider')
+  comeBack(@Res() reply: FastifyReply): Promise<void> {
+    return this.callback.receive(reply);
   }
 
   @Get('pages.css')

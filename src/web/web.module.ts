@@ -1,11 +1,13 @@
 import { Module, type NestModule } from '@nestjs/common';
 import { Forms } from './forms.js';
 import { Pages } from './pages.js';
+import { ProviderCallback } from './provider-callback.js';
 import { PublicAddress } from './public-address.js';
+import { SealedCookies } from './sealed-cookies.js';
 import { Sessions } from './sessions.js';
 import { WebController } from './web.controller.js';
 
-const shared = [Forms, Pages, PublicAddress, Sessions];
+const shared = [Forms, Pages, ProviderCallback, PublicAddress, SealedCookies, Sessions];
 
 @Module({ controllers: [WebController], providers: shared, exports: shared })
 export class WebModule implements NestModule {

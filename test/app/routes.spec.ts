@@ -8,6 +8,8 @@ import { ADMIN_TOKEN, send } from '../support/index.js';
 import { useService } from '../support/service.js';
 
 const AUDIENCES: Record<string, string> = {
+  'GET /.well-known/oauth-protected-resource': 'public',
+  'GET /.well-known/oauth-protected-resource/mcp': 'public',
   'GET /healthz': 'public',
   'GET /readyz': 'public',
   'GET /admin/v1/approvals': 'admin',
@@ -35,6 +37,10 @@ const AUDIENCES: Record<string, string> = {
   'GET /admin/v1/companies/{companyId}/quota': 'admin',
   'GET /admin/v1/companies/{companyId}/tasks/{taskId}': 'admin',
   'PATCH /admin/v1/companies/{companyId}/tasks/{taskId}': 'admin',
+  'GET /admin/v1/companies/{companyId}/users/{userId}/credentials': 'admin',
+  'DELETE /admin/v1/companies/{companyId}/users/{userId}/credentials/{host}': 'admin',
+  'PUT /admin/v1/companies/{companyId}/users/{userId}/credentials/{host}': 'admin',
+  'POST /admin/v1/companies/{companyId}/users/{userId}/credentials/{host}/authorize': 'admin',
   'GET /admin/v1/cost-events': 'admin',
   'GET /admin/v1/hosts': 'admin',
   'POST /admin/v1/hosts/{name}/reload': 'admin',
@@ -72,7 +78,13 @@ const PAGES = [
   'GET /approvals/{approvalId}/body',
   'POST /approvals/{approvalId}/approve',
   'POST /approvals/{approvalId}/deny',
+  'GET /connections',
+  'POST /connections/{host}/connect',
+  'POST /connections/{host}/disconnect',
+  'POST /connections/{host}/token',
+  'GET /oauth/callback',
   'GET /pages.css',
+  'GET /sign-in/provider',
   'POST /sign-in',
   'POST /sign-out',
 ];

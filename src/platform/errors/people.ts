@@ -11,5 +11,6 @@ export const PEOPLE_ERRORS = {
   ),
   provider_refused: refusal(403, 'The provider did not complete the consent or the sign-in.'),
   credential_not_found: refusal(404, 'This person has stored no credential for this host.'),
+  identity_not_configured: refusal(404, 'The settings have no `identity`, so nobody signs in.'),
   identity_unavailable: refusal(503, "The identity provider's metadata or keys cannot be read."),
 };

@@ -20,7 +20,7 @@ export class Lease {
   private loss?: AbortController;
 
   constructor(
-    private readonly durationMs: number,
+    readonly durationMs: number,
     /** Stops the renewals. The row is left as it is. */
     readonly end: () => void,
   ) {}

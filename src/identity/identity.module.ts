@@ -1,0 +1,19 @@
+import { Module } from '@nestjs/common';
+import { RunsModule } from '../runs/index.js';
+import { WebModule } from '../web/index.js';
+import { AccessTokens } from './access-tokens.js';
+import { IdentityProvider } from './identity-provider.js';
+import { ResourceMetadataController } from './resource-metadata.controller.js';
+import { SignInController } from './sign-in.controller.js';
+import { StandingRuns } from './standing-runs.js';
+
+// Nest makes a guard in the module of the route that names it, so these are what the guard needs there.
+const shared = [AccessTokens, IdentityProvider, StandingRuns];
+
+@Module({
+  imports: [RunsModule, WebModule],
+  controllers: [ResourceMetadataController, SignInController],
+  providers: shared,
+  exports: [...shared, WebModule],
+})
+export class IdentityModule {}

@@ -1,0 +1,2 @@
+export { IdentityModule } from './identity.module.js';
+export { RunOrAccessTokenGuard } from './run-or-access-token.guard.js';

@@ -1,0 +1,46 @@
+import { Controller, Get } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { PublicRoute, TextField, TextListField } from '../platform/index.js';
+import { AccessTokens } from './access-tokens.js';
+import { IdentityProvider } from './identity-provider.js';
+
+export const METADATA_PATH = '/.well-known/oauth-protected-resource';
+
+/** As RFC 9728 defines it. */
+export class ResourceMetadataDto {
+  @TextField({ example: 'https://hatchway.example.com/mcp' }) resource!: string;
+  @TextField({ example: 'Hatchway' }) resource_name!: string;
+  @TextListField({ example: ['https://id.example.com'] }) authorization_servers!: string[];
+  @TextListField({ example: ['header'] }) bearer_methods_supported!: string[];
+  @TextListField({ optional: true, example: ['hatchway'] }) scopes_supported?: string[];
+}
+
+const ANSWER = { response: ResourceMetadataDto, problems: ['identity_not_configured'] } as const;
+
+@ApiTags('MCP')
+@Controller(METADATA_PATH)
+export class ResourceMetadataController {
+  constructor(
+    private readonly accessTokens: AccessTokens,
+    private readonly provider: IdentityProvider,
+  ) {}
+
+  @Get('mcp')
+  @PublicRoute({ summary: 'Tell an MCP client where to sign in, if `identity` is set', ...ANSWER })
+  ofMcp(): ResourceMetadataDto {
+    const { issuer, scopes } = this.provider.settings;
+    return {
+      resource: this.accessTokens.resource,
+      resource_name: 'Hatchway',
+      authorization_servers: [issuer],
+      bearer_methods_supported: ['header'],
+      scopes_supported: scopes.length > 0 ? scopes : undefined,
+    };
+  }
+
+  @Get()
+  @PublicRoute({ summary: 'Tell the same to a client that leaves the path out', ...ANSWER })
+  ofOrigin(): ResourceMetadataDto {
+    return this.ofMcp();
+  }
+}

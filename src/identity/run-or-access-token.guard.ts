@@ -1,0 +1,60 @@
+import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { bearerToken, Problem, requestOf, unauthorized } from '../platform/index.js';
+import { RunTokenGuard } from '../runs/index.js';
+import { PublicAddress } from '../web/index.js';
+import { AccessTokens } from './access-tokens.js';
+import { IdentityProvider } from './identity-provider.js';
+import { METADATA_PATH } from './resource-metadata.controller.js';
+import { StandingRuns } from './standing-runs.js';
+
+/** Takes a run token or, with `identity`, an access token, which speaks for its person's standing run. */
+@Injectable()
+export class RunOrAccessTokenGuard implements CanActivate {
+  constructor(
+    private readonly accessTokens: AccessTokens,
+    private readonly address: PublicAddress,
+    private readonly provider: IdentityProvider,
+    private readonly runTokens: RunTokenGuard,
+    private readonly standingRuns: StandingRuns,
+  ) {}
+
+  canActivate(context: ExecutionContext): boolean | Promise<boolean> {
+    if (!this.provider.isConfigured) return this.runTokens.canActivate(context);
+    const request = requestOf(context);
+    return this.verify(request).then(
+      () => true,
+      (error: unknown) => {
+        if (error instanceof Problem && error.status === 401) {
+          void context
+            .switchToHttp()
+            .getResponse<FastifyReply>()
+            .header('www-authenticate', this.challenge(request));
+        }
+        throw error;
+      },
+    );
+  }
+
+  private async verify(request: FastifyRequest): Promise<unknown> {
+    const token = bearerToken(request);
+    if (token === undefined) {
+      throw unauthorized(
+        `Sign in at ${this.provider.settings.issuer}, and send its access token as "Authorization: Bearer <token>". A run token also works.`,
+      );
+    }
+    if (await this.accessTokens.isRunToken(token)) return this.runTokens.verify(request);
+    const person = this.standingRuns.personOf(await this.accessTokens.verify(token));
+    return this.runTokens.accept(request, await this.standingRuns.of(person));
+  }
+
+  private challenge(request: FastifyRequest): string {
+    const { scopes } = this.provider.settings;
+    const parts = [
+      `resource_metadata="${new URL(this.address.url(`${METADATA_PATH}/mcp`)).href}"`,
+      ...(scopes.length > 0 ? [`scope="${scopes.join(' ')}"`] : []),
+      ...(bearerToken(request) ? ['error="invalid_token"'] : []),
+    ];
+    return `Bearer ${parts.join(', ')}`;
+  }
+}

@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import type { OAuthUserAuth } from '../../config/index.js';
+import { type Host, HttpClient, type IssuedToken, requestToken, TokenRefusal } from '../hosts/index.js';
+import {
+  AuditLog,
+  Database,
+  LateChanges,
+  type Lease,
+  type LeaseKind,
+  Leases,
+  Problem,
+  Stopwatch,
+} from '../platform/index.js';
+import { CredentialStore, type StoredCredential, usableSeconds } from './credential-store.js';
+
+const LOOK_AGAIN_MS = 100;
+const LONGEST_WAIT_MS = 60_000;
+// GitHub has a word of its own for it.
+const GRANT_IS_GONE: unknown[] = ['invalid_grant', 'bad_refresh_token'];
+
+const UPDATE = 'UPDATE runner_user_credentials SET';
+const LEASE_END = `now() + $2 * interval '1 millisecond'`;
+const NO_REFRESHER = 'refresher = NULL, refresh_until = NULL';
+
+const CLAIM = `${UPDATE} refresher = $1, refresh_until = ${LEASE_END}
+  WHERE version = $3 AND fault IS NULL AND (refresher IS NULL OR (may_repeat_refresh AND refresh_until <= now()))
+  RETURNING refresher`;
+const RENEW = `${UPDATE} refresh_until = ${LEASE_END} WHERE refresher = ANY ($1) AND refresh_until > now() RETURNING refresher`;
+const SAVE = `${UPDATE} ${NO_REFRESHER}, version = $1, sealed_tokens = $2, may_repeat_refresh = $3,
+  renew_at = now() + $4 * interval '1 second' WHERE refresher = $1`;
+const GIVE_UP = `${UPDATE} ${NO_REFRESHER},
+  fault = CASE WHEN $2::text = 'refresh_lost' AND may_repeat_refresh THEN NULL ELSE $2 END
+  WHERE refresher = $1 RETURNING fault`;
+const MAKE_DUE = `${UPDATE} renew_at = now() WHERE version = $1`;
+
+/**
+ * Refreshes a person's access token, one refresh at a time over all processes. A provider that rotates refresh tokens
+ * takes a second use for theft, so one that may have been used is never sent again.
+ */
+@Injectable()
+export class Refreshes implements LeaseKind {
+  /** By the version that they replace. */
+  private readonly running = new Map<string, Promise<StoredCredential | undefined>>();
+
+  constructor(
+    private readonly audit: AuditLog,
+    private readonly database: Database,
+    private readonly http: HttpClient,
+    private readonly lateChanges: LateChanges,
+    private readonly leases: Leases,
+    private readonly store: CredentialStore,
+  ) {}
+
+  /** Gives the credential once it is refreshed, replaced, at fault or gone. Throws 503 if it is none of these. */
+  refresh(due: StoredCredential, host: Host, auth: OAuthUserAuth): Promise<StoredCredential | undefined> {
+    let running = this.running.get(due.version);
+    if (!running) {
+      running = this.refreshOrWait(due, host, auth).finally(() => this.running.delete(due.version));
+      this.running.set(due.version, running);
+    }
+    return running;
+  }
+
+  /** For a token that the host has refused before its time. Never throws. */
+  makeDue({ version }: StoredCredential): Promise<unknown> {
+    return this.lateChanges.make('A refused token', () => this.database.query(MAKE_DUE, [version]));
+  }
+
+  async renew(ids: string[], leaseMs: number): Promise<string[]> {
+    const renewed = await this.database.query<{ refresher: string }>(RENEW, [ids, leaseMs]);
+    return renewed.map(({ refresher }) => refresher);
+  }
+
+  private async refreshOrWait(
+    due: StoredCredential,
+    host: Host,
+    auth: OAuthUserAuth,
+  ): Promise<StoredCredential | undefined> {
+    for (const waited = new Stopwatch(); waited.elapsedMs < LONGEST_WAIT_MS; await delay(LOOK_AGAIN_MS)) {
+      const refresher = randomUUID();
+      const lease = this.leases.hold(this, refresher);
+      try {
+        if (await this.claim(due, refresher, lease))
+          await this.exchange(due, host, auth, { refresher, lease });
+      } finally {
+        lease.end();
+      }
+      const stored = await this.store.find(due);
+      if (stored?.version !== due.version || stored.fault) return stored;
+    }
+    throw notRefreshed(host, 'An earlier refresh is still running.');
+  }
+
+  private async claim(due: StoredCredential, refresher: string, { durationMs }: Lease): Promise<boolean> {
+    try {
+      return (await this.database.query(CLAIM, [refresher, durationMs, due.version])).length > 0;
+    } catch (error) {
+      // The claim may be committed all the same, and would lapse into a lost refresh.
+      this.lateChanges.makeLater(() => this.giveUp(due, refresher, null));
+      throw error;
+    }
+  }
+
+  private async exchange(
+    due: StoredCredential,
+    host: Host,
+    auth: OAuthUserAuth,
+    { refresher, lease }: { refresher: string; lease: Lease },
+  ): Promise<void> {
+    const used = this.store.open(due).refreshToken!;
+    let issued: IssuedToken;
+    try {
+      const grant = { grant_type: 'refresh_token', refresh_token: used };
+      issued = await requestToken(this.http, auth, grant, host, () => lease.isSafeToAct);
+    } catch (error) {
+      if (!(error instanceof TokenRefusal)) throw error;
+      const fault = GRANT_IS_GONE.includes(error.code)
+        ? 'revoked'
+        : error.mayHaveIssued
+          ? 'refresh_lost'
+          : null;
+      let hasEnded = false;
+      await this.lateChanges.make('A failed refresh', async () => {
+        hasEnded = await this.giveUp(due, refresher, fault);
+      });
+      if (hasEnded) return;
+      throw notRefreshed(host, error.message);
+    }
+    const { accessToken, refreshToken = used } = issued;
+    const sealed = this.store.seal(due, { accessToken, refreshToken });
+    await this.lateChanges.make('A refreshed token', () =>
+      this.database.query(SAVE, [refresher, sealed, refreshToken === used, usableSeconds(issued)]),
+    );
+  }
+
+  /** Says whether the person must now consent again. */
+  private giveUp(
+    { companyId, userId, host }: StoredCredential,
+    refresher: string,
+    cause: StoredCredential['fault'],
+  ): Promise<boolean> {
+    return this.database.transaction(async (transaction) => {
+      const [{ fault } = {}] = await transaction.query<{ fault?: string | null }>(GIVE_UP, [
+        refresher,
+        cause,
+      ]);
+      if (fault)
+        await this.audit.record('user.credential_ended', { companyId }, { userId, host, fault }, transaction);
+      return Boolean(fault);
+    });
+  }
+}
+
+function notRefreshed({ name }: Host, cause: string): Problem {
+  return Problem.of(
+    'host_credential_unavailable',
+    `Your user's token for "${name}" could not be refreshed, so nothing was sent. ${cause} Repeat the call with the same call id. ` +
+      'If this lasts, your user must connect the host again, or an admin must check its auth settings.',
+  );
+}

@@ -1,0 +1,76 @@
+import { Controller, Delete, Get, Post, Put } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { AdminRoute, IdParam, JsonBody, type Page, pageOf } from '../platform/index.js';
+import { ADMIN } from '../web/index.js';
+import { Consents } from './consents.js';
+import { ConsentDto, UserCredentialDto, UserToken } from './user-credential.dto.js';
+import { UserCredentials } from './user-credentials.service.js';
+
+const HOST = { listedBy: 'GET /admin/v1/hosts' };
+
+@ApiTags("People's credentials")
+@Controller('admin/v1/companies/:companyId/users/:userId/credentials')
+export class UserCredentialsController {
+  constructor(
+    private readonly consents: Consents,
+    private readonly credentials: UserCredentials,
+  ) {}
+
+  @Get()
+  @AdminRoute({
+    summary: "List a person's credentials, without their secrets",
+    response: pageOf(UserCredentialDto),
+    problems: [],
+  })
+  async list(
+    @IdParam('companyId', 'acme') companyId: string,
+    @IdParam('userId', 'user-1') userId: string,
+  ): Promise<Page<UserCredentialDto>> {
+    return { items: await this.credentials.list({ companyId, userId }), nextCursor: null };
+  }
+
+  @Put(':host')
+  @AdminRoute({
+    summary: "Store a person's own token for a host",
+    description: 'For a host whose auth is `user-token` or `oauth2-user`. It replaces what was stored.',
+    response: UserCredentialDto,
+    problems: [],
+  })
+  put(
+    @IdParam('companyId', 'acme') companyId: string,
+    @IdParam('userId', 'user-1') userId: string,
+    @IdParam('host', HOST) host: string,
+    @JsonBody(UserToken, { example: { token: 'their-own-token' } }) { token }: UserToken,
+  ): Promise<UserCredentialDto> {
+    return this.credentials.putToken({ companyId, userId, host }, token, ADMIN.name);
+  }
+
+  @Delete(':host')
+  @AdminRoute({
+    summary: "Remove a person's credential; their very next call to the host is refused",
+    status: 204,
+    problems: ['credential_not_found'],
+  })
+  remove(
+    @IdParam('companyId', 'acme') companyId: string,
+    @IdParam('userId', 'user-1') userId: string,
+    @IdParam('host', HOST) host: string,
+  ): Promise<void> {
+    return this.credentials.remove({ companyId, userId, host }, ADMIN.name);
+  }
+
+  @Post(':host/authorize')
+  @AdminRoute({
+    summary: 'Get the address at which a person consents',
+    description: 'For a host whose auth is `oauth2-user`. The provider sends them back to `/oauth/callback`.',
+    response: ConsentDto,
+    problems: [],
+  })
+  async authorize(
+    @IdParam('companyId', 'acme') companyId: string,
+    @IdParam('userId', 'user-1') userId: string,
+    @IdParam('host', HOST) host: string,
+  ): Promise<ConsentDto> {
+    return { url: await this.consents.begin({ companyId, userId, host }) };
+  }
+}
