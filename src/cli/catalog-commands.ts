@@ -29,10 +29,11 @@ export function addCatalogCommands(program: Command): void {
   );
 
   add('search', 'show how search_api ranks the operations for a query')
-    .argument('<query...>', 'what to do, such as "create project", or an operation id')
+    .argument('<query...>', 'what to do, such as "create project", an operation id, or "*" for an overview')
     .option('--limit <number>', 'how many to show (default: 10, or 5 with --json)', positiveInteger)
     .option('--json', 'print the result of search_api instead')
     .option('--schema-path <path>', 'print what a cut in that result left out')
+    .option('--group <name>', 'print the operations of a group of the overview')
     .action(search);
 
   add('eval', 'measure search on labelled queries: hit@1, hit@5, recall@5 and the misses')
@@ -50,17 +51,17 @@ async function check(options: CatalogOptions): Promise<void> {
 
 async function search(
   words: string[],
-  options: CatalogOptions & { limit?: number; schemaPath?: string },
+  options: CatalogOptions & { limit?: number; schemaPath?: string; group?: string },
 ): Promise<void> {
   const { catalogs, limits } = await loadCatalogs(options);
   mentionFaults(catalogs);
-  const { limit, json, schemaPath } = options;
+  const { limit, json, schemaPath, group } = options;
   const query = words.join(' ');
-  if (!json && schemaPath === undefined) {
+  if (!json && schemaPath === undefined && group === undefined && query !== '*') {
     return print(rankingReport(findOperations(catalogs, query).operations, limit ?? 10, catalogs.length > 1));
   }
   try {
-    console.log(stringifyJson(answerSearch({ query, limit, schemaPath }, { catalogs, ...limits })));
+    console.log(stringifyJson(answerSearch({ query, limit, schemaPath, group }, { catalogs, ...limits })));
   } catch (error) {
     throw error instanceof Problem ? new StartError(error.detail) : error;
   }

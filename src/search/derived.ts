@@ -1,10 +1,5 @@
 import { createHash } from 'node:crypto';
-import {
-  ASSET_CONTENT_OPERATION,
-  ASSET_CONTENT_OPERATION_ID,
-  type HostCatalog,
-  type Operation,
-} from '../catalog/index.js';
+import { ASSET_CONTENT_OPERATION, type HostCatalog, type Operation } from '../catalog/index.js';
 import { groupOperations } from './overview/groups.js';
 import { SearchIndex } from './ranking/search-index.js';
 import { twinNotes } from './twins.js';
@@ -21,12 +16,10 @@ function perCatalog<T>(derive: (catalog: HostCatalog) => T): (catalog: HostCatal
 /** All that search may show of a host. */
 const listedOf = perCatalog(({ operations }): Operation[] => operations.filter(({ rules }) => !rules.deny));
 
-export const indexOf = perCatalog((catalog) => {
-  const { adapter, synonyms } = catalog.host;
-  const listed = listedOf(catalog);
-  const own = listed.some(({ id }) => id === ASSET_CONTENT_OPERATION_ID) ? [] : [ASSET_CONTENT_OPERATION];
-  return new SearchIndex([...listed, ...own], [...(adapter.synonyms ?? []), ...synonyms]);
-});
+/** It holds denied operations too, so that search can tell when one of them is the best match. */
+export const indexOf = perCatalog(
+  ({ host, operations }) => new SearchIndex([...operations, ASSET_CONTENT_OPERATION], host),
+);
 
 export const groupsOf = perCatalog((catalog) => groupOperations(listedOf(catalog)));
 

@@ -5,14 +5,16 @@ import {
   type HostCatalog,
   type Operation,
 } from '../catalog/index.js';
-import { WEIGHTS } from './ranking/weights.js';
 import { indexOf } from './derived.js';
 import { lookUp } from './look-up.js';
+import type { Match } from './ranking/search-index.js';
 
 const AHEAD_OF_PROTOCOL = 3;
+const ABOUT_ARTIFACTS =
+  /artifact|\basset ?(content|id)|\b(saved|stored|captured) response|response ?(snapshot|text)/i;
 
 export interface Found {
-  /** Best first. */
+  /** Best first. None is denied. */
   operations: Operation[];
   /** The query named them, by id or by path. */
   isExact: boolean;
@@ -33,38 +35,46 @@ export function findOperations(
   const isCallable = ({ rules }: Operation): boolean =>
     !rules.protocol && restricting.every((mode) => rules.allowedModes.includes(mode));
   const named = lookUp(catalogs, text);
-  const ranked = named.length > 0 ? named : rank(catalogs, text);
-  const callable = ranked.filter(isCallable);
+  const allowed = named.filter(({ rules }) => !rules.deny);
+  if (allowed.length > 0) {
+    const operations = [
+      ...allowed.filter(isCallable),
+      ...allowed.filter((operation) => !isCallable(operation)),
+    ];
+    const outranked = allowed[0] === operations[0] ? undefined : allowed[0];
+    return { operations, isExact: true, outranked, isBestDenied: false, isWeak: false };
+  }
+
+  const all = withHarmlessFirst(matchesOf(catalogs, text));
+  const listed = withHarmlessFirst(all.filter(({ operation }) => !operation.rules.deny));
+  const [best] = listed;
+  const callable = withHarmlessFirst(listed.filter(({ operation }) => isCallable(operation)));
   // A protocol route says which client it needs, and weaker matches must not bury that.
-  const ahead =
-    named.length === 0 && ranked[0]?.rules.protocol ? callable.slice(0, AHEAD_OF_PROTOCOL) : callable;
-  const operations = [...ahead, ...ranked.filter((operation) => !isCallable(operation))];
-  const outranked = ranked[0] === operations[0] ? undefined : ranked[0];
+  const ahead = best?.operation.rules.protocol ? callable.slice(0, AHEAD_OF_PROTOCOL) : callable;
+  const ranked = [...ahead, ...listed.filter(({ operation }) => !isCallable(operation))];
   return {
-    operations,
-    isExact: named.length > 0,
-    outranked,
-    isBestDenied: false,
-    isWeak: operations.length === 0,
+    operations: ranked.map(({ operation }) => operation),
+    isExact: false,
+    outranked: best === ranked[0] ? undefined : best?.operation,
+    isBestDenied: named.length > 0 || (all[0] !== best && !all[0]!.isWeak),
+    isWeak: !best || best.isWeak || ranked[0]!.destroysUnasked,
   };
 }
 
-function rank(catalogs: HostCatalog[], text: string): Operation[] {
-  const matches = catalogs.flatMap((catalog) => {
-    const { host } = catalog;
-    const found = indexOf(catalog).match(text);
-    for (const match of found) {
-      const { authorization } = match.operation.docs;
-      if (authorization && host.adapter.excludesAgents?.(authorization)) match.score *= WEIGHTS.notForAgents;
-    }
-    return found;
-  });
-  const floor = WEIGHTS.relevant * matches.reduce((most, { score }) => Math.max(most, score), 0);
-  const relevant = matches.filter(({ score }) => score >= floor).sort((a, b) => b.score - a.score);
-  // Each index holds Hatchway's own operation, unless its host has one of that id.
-  const operations = new Set(relevant.map(({ operation }) => operation));
-  if (catalogs.some(({ byId }) => byId.get(ASSET_CONTENT_OPERATION_ID)?.rules.deny === false)) {
-    operations.delete(ASSET_CONTENT_OPERATION);
-  }
-  return [...operations];
+/** Best first, denied ones included. */
+function matchesOf(catalogs: HostCatalog[], text: string): Match[] {
+  const matches = catalogs
+    .flatMap((catalog) => indexOf(catalog).match(text))
+    .sort((a, b) => b.score - a.score);
+  // Each index holds Hatchway's own operation, which gives way to a host's of the same id.
+  const isReplaced = catalogs.some(({ byId }) => byId.get(ASSET_CONTENT_OPERATION_ID)?.rules.deny === false);
+  const isOwn = ({ operation }: Match): boolean => operation === ASSET_CONTENT_OPERATION;
+  const own = ABOUT_ARTIFACTS.test(text) && !isReplaced ? matches.find(isOwn) : undefined;
+  return matches.filter((match) => match === own || !isOwn(match));
+}
+
+/** A model mostly takes the first result, so that must not destroy what the query did not ask to be rid of. */
+function withHarmlessFirst(matches: Match[]): Match[] {
+  const first = matches.find(({ destroysUnasked }) => !destroysUnasked);
+  return first ? [first, ...matches.filter((match) => match !== first)] : matches;
 }

@@ -5,12 +5,12 @@ const ID = /^(?:([a-z-]+)\s+)?(?:https?:\/\/[^/\s]+)?(\/.*)$/is;
 const OWN_NAME = /^\S+[\p{Lu}_./-]\S*$/u;
 const OWN_ROUTES = new Routes([ASSET_CONTENT_OPERATION]);
 
-/** The operations that a query names by id, by path or by the document's own name. None for any other query. */
+/** The operations that a query names by id, by path or by the document's own name, denied ones included. */
 export function lookUp(catalogs: HostCatalog[], query: string): Operation[] {
   const text = query.trim().replace(/^(["'`])(.*)\1$/s, '$2');
   const [, written, path] = ID.exec(text) ?? [];
   if (path === undefined) {
-    const isNamed = ({ docs, rules }: Operation): boolean => docs.name === text && !rules.deny;
+    const isNamed = ({ docs }: Operation): boolean => docs.name === text;
     return OWN_NAME.test(text) ? catalogs.flatMap(({ operations }) => operations.filter(isNamed)) : [];
   }
   const method = written?.toUpperCase();
@@ -20,8 +20,7 @@ export function lookUp(catalogs: HostCatalog[], query: string): Operation[] {
     exact.length > 0 || /\s/.test(path)
       ? exact
       : catalogs.flatMap((catalog) => ofShape(catalog, method, path));
-  const allowed = found.filter(({ rules }) => !rules.deny);
-  return own.length > 0 && exact.length === 0 ? own : allowed.length > 0 ? allowed : own;
+  return own.length > 0 && !exact.some(({ rules }) => !rules.deny) ? own : found;
 }
 
 /** A path copied from a log or a browser starts with the base path, which ids lack. */

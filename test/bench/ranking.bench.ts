@@ -1,14 +1,7 @@
-// How often search finds the right operation, beside stemmed BM25. Nothing here is timed.
+// How often search finds the right operation for the queries that it was tuned on, beside stemmed BM25. Nothing here is timed.
 import { type Scores, scoresOf } from '../../src/search/index.js';
 import { bm25 } from '../search/bm25.js';
-import {
-  HELD_OUT,
-  heldOutSet,
-  publicSet,
-  type QuerySet,
-  trialsOf,
-  withPaperclipAdapter,
-} from '../search/corpus.js';
+import { FAMILIAR, publicSet, type QuerySet, trialsOf, withPaperclipAdapter } from '../search/corpus.js';
 import { load } from '../catalog/support.js';
 import type { Figure } from './figure.js';
 import { githubDocument } from './github-document.js';
@@ -21,8 +14,12 @@ const SETS: [string, QuerySet[], Partial<Record<keyof Scores, string>>][] = [
   ['TMDB', [publicSet('tmdb')], RECALL],
   ['Spotify', [publicSet('spotify')], RECALL],
   ['Kubernetes', [publicSet('kubernetes-core-v1')], RECALL],
-  ['Held out: five tuned-on documents', HELD_OUT.map(heldOutSet), HITS],
-  ['Held out: GitHub', [{ ...heldOutSet('github'), load: () => load(githubDocument()) }], HITS],
+  ['Asana, Discord, OpenAI, Stripe and Twilio', FAMILIAR, HITS],
+  [
+    'GitHub',
+    [{ queries: 'test/search/queries/familiar/second/github.jsonl', load: () => load(githubDocument()) }],
+    HITS,
+  ],
   ['Paperclip, keywords', [withPaperclipAdapter(publicSet('paperclip').queries)], HITS],
   ['Paperclip, plain words', [withPaperclipAdapter('test/paperclip/queries.jsonl')], HITS],
 ];

@@ -25,9 +25,10 @@ export default async function searchBench(): Promise<Figure[]> {
   const { searchMs, scanMs } = await timeSearches(file);
   return [
     { name: 'Reading the file and JSON.parse, in a new process', value: parse.ms, unit: 'ms' },
-    { name: `Catalog of ${once.operations} operations, in a new process`, value: once.ms, unit: 'ms' },
-    { name: 'Catalog / reading and JSON.parse', value: once.ms / parse.ms, unit: 'x', atMost: 8 },
-    { name: 'Catalog / JSON.parse alone', value: once.ms / (parse.ms - parse.readMs), unit: 'x' },
+    { name: `Catalog of ${once.operations} operations, in a new process`, value: once.loadMs, unit: 'ms' },
+    { name: 'The same with its first search, which builds the index', value: once.ms, unit: 'ms' },
+    { name: 'Catalog and index / reading and JSON.parse', value: once.ms / parse.ms, unit: 'x', atMost: 8 },
+    { name: 'Catalog alone / reading and JSON.parse', value: once.loadMs / parse.ms, unit: 'x' },
     { name: 'Memory that the catalog keeps', value: once.keptMib, unit: 'MiB' },
     {
       name: 'Ten times the operations: build time',
@@ -59,7 +60,7 @@ async function costsOf(jobs: [work: 'parse' | 'load', file: string][]) {
   }
   return samples.map((rounds) => ({
     ms: median(rounds.map(({ ms }) => ms)),
-    readMs: median(rounds.map(({ readMs }) => readMs)),
+    loadMs: median(rounds.map(({ loadMs }) => loadMs)),
     keptMib: median(rounds.map(({ keptMib }) => keptMib)),
     operations: rounds[0].operations,
   }));

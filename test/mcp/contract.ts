@@ -39,6 +39,12 @@ export function mcpContract(current: () => Sitting) {
     ]);
   });
 
+  it("names the run's hosts in its instructions and in search_api's description", async () => {
+    const instructions = mcp.client.getInstructions()!;
+    expect(instructions).toMatch(/^API hosts: \w/);
+    expect((await mcp.client.listTools()).tools[0].description).toContain(instructions);
+  });
+
   it('searches, then writes with the credential', async () => {
     const found = await mcp.call('search_api', { query: 'create project', limit: '1' });
     expect(found.body.results).toMatchObject([{ operationId: 'POST /projects' }]);

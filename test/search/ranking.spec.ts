@@ -1,4 +1,4 @@
-import { documentOf, load, ranking, save, withBody } from '../catalog/support.js';
+import { documentOf, load, ranking, save, search, withBody } from '../catalog/support.js';
 
 const fields = (...names) => withBody({ properties: Object.fromEntries(names.map((name) => [name, {}])) });
 const document = documentOf(
@@ -110,11 +110,73 @@ it("knows the host's synonyms and reference", async () => {
 
 it('ranks lower what the adapter says is not for agents', async () => {
   const adapter = { name: 'strict', excludesAgents: (authorization) => authorization === 'staff' };
-  const twins = documentOf({ 'GET /a/badges': 'List badges', 'GET /b/badges': 'List badges' });
-  const rules = [{ match: 'GET /a/badges', authorization: 'staff' }];
-  expect(ranking(await load(twins, { rules }), 'badges')[0]).toBe('GET /a/badges');
+  const twins = documentOf({ 'GET /x/badges': 'List badges', 'GET /z/badges': 'List badges' });
+  const rules = [{ match: 'GET /x/badges', authorization: 'staff' }];
+  expect(ranking(await load(twins, { rules }), 'badges')[0]).toBe('GET /x/badges');
   expect(ranking(await load(twins, { rules, adapter }), 'badges')).toEqual([
-    'GET /b/badges',
-    'GET /a/badges',
+    'GET /z/badges',
+    'GET /x/badges',
   ]);
+});
+
+describe('on an API with teams', () => {
+  const choice = withBody({ properties: { event: { enum: ['APPROVE', 'COMMENT'] } } });
+  const teams = documentOf({
+    'GET /teams': 'List teams',
+    'POST /teams': 'Create a team',
+    'GET /teams/{id}': 'Get a team',
+    'DELETE /teams/{id}': 'Delete a team',
+    'POST /teams/{id}/members': 'Add a member',
+    'DELETE /teams/{id}/members/{member}': 'Remove a member',
+    'POST /admin/boards': 'Create a board',
+    'POST /spaces/{id}/boards': 'Create a board',
+    'GET /boards/{id}': 'Get a board',
+    'DELETE /boards/{id}': 'Delete a board',
+    'POST /boards/{id}/reviews': { summary: 'Create a review', ...choice },
+    'POST /boards/{id}/invitations': { summary: 'Create an invitation', ...fields('email') },
+    'POST /boards/{id}/targets': { summary: 'Create a target', ...fields('url') },
+    'GET /drafts': 'List drafts',
+    'POST /drafts/prune': 'Prune drafts',
+    'POST /notes.delete': {},
+    'GET /notes.list': {},
+    'DELETE /relics': 'Delete relics',
+  });
+  let known;
+  beforeAll(async () => void (known = await load(teams)));
+
+  it.each([
+    ['what exists is not created', 'add jane@example.com to team 7', 'POST /teams/{id}/members'],
+    ['where it happens is not deleted', 'remove @jane from the team', 'DELETE /teams/{id}/members/{member}'],
+    ['an email is a value', 'add review@teams.example to the board', 'POST /boards/{id}/invitations'],
+    [
+      'an address is a value',
+      'add https://example.com/teams/members to board ABC-12',
+      'POST /boards/{id}/targets',
+    ],
+    ['an allowed value is a capability', 'approve board 12', 'POST /boards/{id}/reviews'],
+    ['an id means one', 'team 7', 'GET /teams/{id}'],
+    ['no id means the collection', 'team', 'GET /teams'],
+    ['admin is not the usual way', 'create a board', 'POST /spaces/{id}/boards'],
+    ['admin can be asked for', 'create a board as admin', 'POST /admin/boards'],
+    ['tidying may prune', 'clean up drafts', 'POST /drafts/prune'],
+    ['a noun may ask to remove', 'board deletion', 'DELETE /boards/{id}'],
+    ['a procedure has its verb after a dot', 'remove a note', 'POST /notes.delete'],
+  ])('knows that %s: %s', (_what, query, id) => {
+    expect(ranking(known, query)[0]).toBe(id);
+  });
+
+  it.each([
+    'tidy up the board',
+    'clean up board 7',
+    'declutter the team',
+    'archive the board',
+    'change a note',
+  ])('puts nothing destructive first for %j', (query) => {
+    expect(ranking(known, query)[0]).not.toMatch(/delete/i);
+  });
+
+  it('calls a reply weak whose only match destroys what was not asked to go', () => {
+    expect(search(known, { query: 'relics' }).weak).toBe(true);
+    expect(search(known, { query: 'delete relics' }).weak).toBeUndefined();
+  });
 });

@@ -167,3 +167,109 @@ it('keeps operations that differ only in parameter names, and says which id each
   ]);
   expect(search(catalog, { query: 'GET /cases/{itemId}' }).total).toBe(1);
 });
+
+describe('a ranking', () => {
+  const listing = {
+    responses: { 200: { description: 'Done', content: { 'application/json': { schema: ref('Page') } } } },
+  };
+  const parameters = ['cursor', 'limit'].map((name) => ({
+    name,
+    in: 'query',
+    description: `The ${name}.`,
+    schema: text,
+  }));
+  const schemas = {
+    Page: object({ next_cursor: text, items: { type: 'array', items: ref('Report') } }),
+    Report: object({
+      id: { readOnly: true },
+      secret: { writeOnly: true },
+      parent: ref('Report'),
+      tags: { items: text },
+    }),
+  };
+  const operations = many(30, (at) => [
+    `GET /reports/kind${at}`,
+    { summary: 'List reports', parameters, ...listing },
+  ]);
+  let catalog;
+  beforeAll(async () => void (catalog = await load(documentOf(operations, { components: { schemas } }))));
+
+  it('details the first result, keeps the others brief, and names the next down to rank 20', () => {
+    const { results, more } = search(catalog, { query: 'list reports' });
+    expect(results[0]).toMatchObject({
+      parameters,
+      returns: '{next_cursor, items: [{id, parent: {…}, tags: []}]}',
+      paging: { by: 'cursor', input: 'cursor', size: 'limit', items: 'items' },
+    });
+    expect(results[1]).toEqual({
+      ...results[0],
+      operationId: 'GET /reports/kind1',
+      parameters: [],
+      moreParameters: { omitted: ['cursor', 'limit'], schemaPath: 'parameters' },
+      returns: undefined,
+      paging: undefined,
+    });
+    expect(more).toEqual(
+      Object.keys(operations)
+        .slice(5, 20)
+        .map((operationId) => ({ operationId, summary: 'List reports' })),
+    );
+  });
+
+  it('is brief throughout, and points to the overview, when nothing matches well', () => {
+    const reply = search(catalog, { query: 'book a zeppelin flight for the report team' });
+    expect(reply).toMatchObject({ weak: true, hint: expect.stringContaining('"*"') });
+    expect(reply.results[0]).toMatchObject({ parameters: [] });
+    expect(search(catalog, { query: 'list reports' })).not.toHaveProperty('weak');
+  });
+
+  it('opens a part of the response by its schemaPath', () => {
+    const { results } = search(catalog, { query: 'GET /reports/kind0', schemaPath: 'returns/items/parent' });
+    expect(results[0].returns).toBe('{id, parent: {…}, tags: []}');
+  });
+});
+
+it('shows the parameters that page, and the plain filters, before their variants', async () => {
+  const plain = Array.from({ length: 14 }, (_, at) => `filter${'abcdefghijklmn'[at]}`);
+  const variants = (name) =>
+    ['__n', '__ic', '[gte]', '<', '_not_in', 'Contains'].map((suffix) => name + suffix);
+  const names = [...plain.flatMap((name) => [...variants(name), name]), 'limit', 'offset'];
+  const parameters = names.map((name) => ({ name, in: 'query', schema: { type: 'integer' } }));
+  const catalog = await load(documentOf({ 'GET /devices': { parameters } }));
+  const [first] = search(catalog, { query: 'list devices' }).results;
+  expect(first.parameters.slice(0, 16).map(({ name }) => name)).toEqual(['limit', 'offset', ...plain]);
+});
+
+it.each([
+  ['beside the schema', (example) => ({ schema: { type: 'object' }, example })],
+  ['in the schema', (example) => ({ schema: { ...object({ fields: { type: 'object' } }), example } })],
+])("shows a free-form body's example from %s, shortened if it is long", async (_where, mediaOf) => {
+  const example = { fields: { title: 'x', lines: Array.from({ length: 900 }, () => ({ sku: 'A' })) } };
+  const catalog = await load(
+    documentOf({
+      'POST /parcels': {
+        summary: 'Create a parcel',
+        requestBody: { content: { 'application/json': mediaOf(example) } },
+      },
+    }),
+  );
+  expect(resultOf(catalog, { query: 'create parcel' }).examples).toEqual([
+    { body: { fields: { title: 'x', lines: [{ sku: 'A' }] } } },
+  ]);
+});
+
+it('shows a deep field that the query names', async () => {
+  const bulk = many(30, (at) => [`f${at}`, object(many(30, (inner) => [`g${inner}`, text]))]);
+  const boxes = { type: 'array', items: object({ label: object({ colour: text }) }) };
+  const catalog = await load(
+    documentOf({
+      'POST /parcels': {
+        summary: 'Create a parcel',
+        ...withBody(object({ ...bulk, load: object({ boxes }) })),
+      },
+    }),
+  );
+  expect(resultOf(catalog, { query: 'create a parcel with a colour' }).namedFields).toEqual({
+    'body/load/boxes/[]/label/colour': text,
+  });
+});

@@ -93,7 +93,8 @@ it('keeps its definition small, and the catalog out of it', async () => {
   const [definition] = (await run.request('GET', '/runner/v1/tools')).body.tools;
   expect(definition.name).toBe('search_api');
   expect(sizeOf(definition)).toBeLessThanOrEqual(1024);
-  expect(JSON.stringify(definition)).not.toContain('/projects');
+  expect(definition.description).toMatch(/API hosts: api\b/);
+  expect(JSON.stringify(definition)).not.toMatch(/\/projects|billing/);
 });
 
 it.each([
@@ -172,6 +173,35 @@ describe('what a run sees', () => {
     }
   });
 
+  it('is told when the best match is denied, but not what that is', async () => {
+    for (const query of ['delete a project', 'DELETE /projects/7']) {
+      const found = await find({ query });
+      expect(found.hint).toContain('denied');
+      expect(JSON.stringify(found)).not.toContain('DELETE');
+    }
+    expect((await find({ query: 'list projects' })).hint).toBeUndefined();
+  });
+
+  it('is narrowed by host, in a ranking, the overview and a group', async () => {
+    const everywhere = await hatchway.admit();
+    const overview = async (args) =>
+      (await find({ query: '*', ...args }, everywhere)).overview.map(({ host }) => host);
+    expect([await overview({}), await overview({ host: 'billing' })]).toEqual([
+      ['api', 'billing'],
+      ['billing'],
+    ]);
+    for (const args of [{ query: 'list projects' }, { query: 'GET /projects' }, { group: 'projects' }]) {
+      expect((await find({ ...args, host: 'billing' }, everywhere)).results).toMatchObject([
+        { host: 'billing' },
+      ]);
+    }
+    expect(await refusal({ query: '*', host: 'billing' })).toBe('400 invalid_arguments');
+    const { more } = await find({ query: 'list projects', limit: 1 }, everywhere);
+    expect(more).toContainEqual(
+      expect.objectContaining({ operationId: 'GET /projects', host: expect.any(String) }),
+    );
+  });
+
   it('comes from its own hosts only, and names the host', async () => {
     const hostsOf = async (runner) =>
       (await find({ query: 'GET /projects' }, runner)).results.map((one) => one.host);
@@ -213,7 +243,8 @@ describe('what a run sees', () => {
     expect(await toolsFor('GET /projects')).toEqual([]);
   });
 
-  it('has the way to read an artifact, once', async () => {
+  it('has the way to read an artifact, once, and only when it asks about one', async () => {
+    expect(ids(await find({ query: 'read the content of the next page' }))).toEqual([]);
     const everywhere = await hatchway.admit();
     for (const query of ['read artifact content', 'get /api/assets/{id}/content']) {
       expect(ids(await find({ query }, everywhere))).toEqual(['GET /api/assets/{assetId}/content']);

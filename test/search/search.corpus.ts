@@ -1,21 +1,52 @@
-import { DEFAULT_LIMITS } from '../../config/index.js';
-import { scoresOf } from '../../src/search/index.js';
-import { DOCUMENTS, HELD_OUT, heldOutSet, publicSet, trialsOf, withPaperclipAdapter } from './corpus.js';
+import { DEFAULT_LIMITS, KIB } from '../../config/index.js';
+import { readQuerySet, scoresOf } from '../../src/search/index.js';
+import { median } from '../bench/figure.js';
+import { DOCUMENTS, FAMILIAR, publicSet, trialsOf, withPaperclipAdapter } from './corpus.js';
 import { load, search, sizeOf } from '../catalog/support.js';
 
 describe('ranking', () => {
   it.each([
-    ['gitea, docker and box', ['gitea', 'docker', 'box'].map(publicSet), { hitAt1: 0.72, hitAt5: 0.9 }],
-    ['TMDB', [publicSet('tmdb')], { recallAt5: 0.58 }],
+    ['gitea, docker and box', ['gitea', 'docker', 'box'].map(publicSet), { hitAt1: 0.86, hitAt5: 0.97 }],
+    ['TMDB', [publicSet('tmdb')], { recallAt5: 0.68 }],
     ['Spotify', [publicSet('spotify')], { recallAt5: 0.7 }],
-    ['Kubernetes', [publicSet('kubernetes-core-v1')], { recallAt5: 0.92 }],
-    ['the held-out sets', HELD_OUT.map(heldOutSet), { hitAt1: 0.6, hitAt5: 0.82 }],
+    ['Kubernetes', [publicSet('kubernetes-core-v1')], { recallAt5: 0.94 }],
+    ['five more documents', FAMILIAR, { hitAt1: 0.78, hitAt5: 0.93 }],
     ['Paperclip, in keywords', [withPaperclipAdapter(publicSet('paperclip').queries)], { hitAt5: 0.9 }],
     ['Paperclip, in plain words', [withPaperclipAdapter('test/paperclip/queries.jsonl')], { hitAt5: 0.9 }],
   ])('keeps its figures on %s', async (_name, sets, floors) => {
     const scores = scoresOf(await trialsOf(sets));
     for (const [name, floor] of Object.entries(floors)) expect(scores[name]).toBeGreaterThanOrEqual(floor);
   });
+});
+
+describe('the replies to the public queries', () => {
+  it('are at most 6 KiB at the median, and seldom call a right answer weak', async () => {
+    const replies = [];
+    for (const set of ['gitea', 'docker', 'box', 'kubernetes-core-v1', 'spotify'].map(publicSet)) {
+      const catalog = await set.load();
+      for (const { query, expected } of await readQuerySet(set.queries)) {
+        const reply = search(catalog, { query });
+        replies.push({
+          bytes: sizeOf(reply),
+          weak: reply.weak,
+          isRight: expected.includes(reply.results[0]?.operationId),
+        });
+      }
+    }
+    expect(median(replies.map(({ bytes }) => bytes))).toBeLessThanOrEqual(6 * KIB);
+    const right = replies.filter(({ isRight }) => isRight);
+    expect(right.filter(({ weak }) => weak).length).toBeLessThan(right.length / 10);
+  });
+});
+
+it("reaches a Deployment's container image in at most two searches", async () => {
+  const catalog = await load(DOCUMENTS.get('kubernetes'));
+  const [{ operationId }] = search(catalog, { query: 'create deployment' }).results;
+  for (const args of [{ query: operationId }, { query: operationId, schemaPath: 'body/spec' }]) {
+    expect(JSON.stringify(search(catalog, args))).toContain('"image":{"type":"string"');
+  }
+  const [first] = search(catalog, { query: 'create a deployment with a container image' }).results;
+  expect(Object.keys(first.namedFields)).toContain('body/spec/template/spec/containers/[]/image');
 });
 
 describe.each([...DOCUMENTS])('replies on %s', (_name, file) => {
@@ -30,10 +61,10 @@ describe.each([...DOCUMENTS])('replies on %s', (_name, file) => {
     }));
   });
 
-  it('are at most 8 KiB at the median, and never pass the inline limit', () => {
+  it('are at most 6.5 KiB at the median, and never pass the inline limit', () => {
     const ofFive = replies.filter(({ ranked }) => ranked.results.length === 5);
     const sizes = ofFive.map(({ ranked }) => sizeOf(ranked)).sort((a, b) => a - b);
-    expect(sizes[sizes.length >> 1]).toBeLessThanOrEqual(8192);
+    expect(sizes[sizes.length >> 1]).toBeLessThanOrEqual(6.5 * KIB);
     const largest = Math.max(...replies.flatMap(({ ranked, exact }) => [sizeOf(ranked), sizeOf(exact)]));
     expect(largest).toBeLessThanOrEqual(DEFAULT_LIMITS.inlineBytes);
   });

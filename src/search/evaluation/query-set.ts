@@ -7,7 +7,8 @@ const SHAPE = '{"query": "create a task", "expected": ["POST /tasks"], "match": 
 const id = z.string().transform((text) => splitId(text).join(' '));
 const labelledQuery = z.object({
   query: z.string().trim().min(1),
-  expected: z.union([id.transform((only) => [only]), z.array(id).min(1)]),
+  /** Empty for a request that the API has no operation for. */
+  expected: z.union([id.transform((only) => [only]), z.array(id)]),
   /** With `any`, one expected operation is enough; with `all`, each counts. */
   match: z
     .string()

@@ -22,6 +22,8 @@ export const PREPOSITION = wordSet(
   'of in on for from to with by at into onto under as about across inside between through over per off out up',
 );
 export const PARTICLE = wordSet('off out away down back up in on over again');
+/** What follows one of these is a name. */
+export const NAMING = wordSet('named called titled');
 /** Nouns and adjectives that leave the naming to the next word, as in "details of a new task". */
 export const LIGHT = wordSet(
   'detail info information list kind new existing single whole entire full own given extra thing',

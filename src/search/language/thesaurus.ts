@@ -13,12 +13,12 @@ export class Thesaurus {
     return thesaurus;
   }
 
-  static parse(lines: string): Thesaurus {
+  /** `read` turns the two sides of a line into the entries to look up, and what those give. */
+  static parse(lines: string, read: (said: string[], meant?: string[]) => [string[], string[]]): Thesaurus {
     const thesaurus = new Thesaurus();
     for (const line of lines.split('\n').filter(Boolean)) {
       const [said = [], meant] = line.split(' > ').map((side) => side.split(' '));
-      // In a group, a phrase stands for the single words but they do not stand for its parts.
-      thesaurus.add(said, meant ?? said.filter((entry) => !entry.includes('-')));
+      thesaurus.add(...read(said, meant));
     }
     return thesaurus;
   }
@@ -45,4 +45,18 @@ export class Thesaurus {
 }
 
 /** What APIs have in common. Nothing in it belongs to a single one. */
-export const GENERAL_THESAURUS = Thesaurus.parse(SYNONYMS);
+export const GENERAL_THESAURUS = Thesaurus.parse(SYNONYMS, (said, meant) => [
+  said,
+  meant ?? singleWords(said),
+]);
+
+/** The one-way lines read backwards, since one API's own word is what people say of another. */
+export const REVERSE_THESAURUS = Thesaurus.parse(SYNONYMS, (said, meant) => [
+  meant ? [...said, ...meant] : [],
+  singleWords(said),
+]);
+
+/** A phrase stands for the single words of its line, but they do not stand for its parts. */
+function singleWords(entries: string[]): string[] {
+  return entries.filter((entry) => !entry.includes('-'));
+}

@@ -7,10 +7,13 @@ export type Intent = (typeof INTENTS)[number];
 /** How well each intent fits, from 0 to 1. */
 export type IntentFit = Partial<Record<Intent, number>>;
 
+/** How well an intent fits, beside the one that is a step likelier. */
+const STEP = 0.7;
+
 // A hyphen joins the words of a phrase.
-const VERBS: [IntentFit, string][] = [
+const VERBS: [intents: string, verbs: string][] = [
   [
-    { read: 1 },
+    'read',
     `get list show fetch retrieve read view see display find search look look-up lookup browse inspect describe query
     return enumerate tell tell-me give-me show-me get-me find-out know learn count download print locate discover examine
     pull-up bring-up obtain grab figure-out determine identify recommend suggest check-whether check-if check-on
@@ -18,66 +21,65 @@ const VERBS: [IntentFit, string][] = [
     break-down confirm-whether verify-whether page-through autocomplete investigate diagnose`,
   ],
   [
-    { read: 1, act: 0.7, create: 0.5 },
+    'read > act > create',
     'check compare preview monitor review access load export audit measure estimate work-out dump stream summarize',
   ],
   [
-    { create: 1 },
+    'create',
     `create add new make generate register insert define build establish set-up spin-up provision compose draft
     append upload post invite issue file raise write mint onboard enroll sign-up book place hire recruit schedule
     record log leave-a open-a open-an start-a start-an begin-a request ask ask-for produce draw initialize init
     introduce host declare reserve order buy purchase comment reply react plan offer organize arrange launch-a
     get-notified be-notified get-alerted get-called notify-me alert-me warn-me remind-me receive rent propose stand-up`,
   ],
+  ['create > act', 'submit send publish answer respond collect queue enqueue open report bill vote rate'],
   [
-    { create: 1, act: 0.7 },
-    'submit send publish answer respond collect queue enqueue open report bill vote rate',
-  ],
-  [
-    { create: 1, update: 0.7, act: 0.6 },
+    'create > update act',
     `put store save attach assign grant give apply link connect share tag label allow include join follow watch star
     subscribe pin ban block protect associate bookmark like favorite nominate whitelist allowlist install let permit
     map bind hook hook-up hook-into flag nest delegate allocate exempt require enforce bar designate appoint`,
   ],
   [
-    { update: 1 },
+    'update',
     `update edit modify change rename alter adjust patch amend revise correct fix tweak replace overwrite reword
     rewrite configure reconfigure customize increase decrease lower bump extend reassign retitle reschedule reopen
     make-it raise-the reduce push-back postpone swap override rephrase relabel recolor shorten lengthen redirect
     reroute repoint point prioritize retouch tighten loosen`,
   ],
   [
-    { update: 1, act: 0.8 },
+    'update > act',
     `set mark move switch toggle enable disable turn turn-on turn-off activate deactivate close resolve lock mute
     unmute hide unhide reorder rearrange sort transfer promote demote upgrade downgrade archive unarchive suspend
     resize scale limit restrict cap reset complete finish convert drain silence hand hand-over snooze acknowledge
     time-out write-off redact bring escalate relocate`,
   ],
   [
-    { remove: 1 },
+    'remove',
     `delete remove erase destroy drop discard purge wipe trash get-rid throw-away throw-out take-off take-away take-out
     take-down tear-down kick kick-out expel eliminate scrap ditch unregister deregister uninstall unassign unfollow
     unwatch unstar unsubscribe unpin unban unblock unshare untag strip lift forget leave quit give-up dissolve disband
     exit nuke cut-off boot-out decommission deprovision shred pardon opt-out`,
   ],
   [
-    { remove: 1, act: 0.8 },
-    `revoke cancel clear prune clean clean-up free-up reclaim detach disconnect unlink dismiss withdraw retract rescind
+    'remove > act > update',
+    `revoke cancel clear prune detach disconnect unlink dismiss withdraw retract rescind
     evict unlock invalidate empty flush undo retire abandon take-back annul give-back relinquish offboard`,
   ],
+  // Tidying may remove a part of a thing, but does not ask to remove the thing.
+  ['act > update > remove', 'clean clean-up free-up reclaim tidy'],
   [
-    { act: 1, update: 0.6, remove: 0.6 },
-    'stop end terminate abort halt kill shut-down hang-up call-off interrupt',
+    'act > update remove',
+    'stop end terminate abort halt kill shut-down hang-up call-off interrupt log-out sign-out',
   ],
   [
-    { act: 1, create: 0.7 },
+    'act > create',
     `run execute trigger start begin launch kick-off invoke fire dispatch copy clone duplicate fork import migrate
     deploy push pay charge refund verify validate test calculate compute translate transcribe render notify email
     text dial call train mirror bundle sign authorize authenticate simulate forward broadcast redeem classify scan
     analyze extract embed back-up snapshot split ring instantiate turn-into pull try`,
   ],
   [
-    { act: 1, update: 0.6 },
+    'act > update',
     `approve reject accept decline deny confirm pause resume unpause freeze unfreeze restart reboot retry rerun
     refresh sync synchronize merge restore recover revert roll-back bring-back rotate regenerate renew finalize capture
     void expire release wake play skip seek shuffle repeat bounce continue refuse turn-down agree undelete resend
@@ -86,7 +88,9 @@ const VERBS: [IntentFit, string][] = [
 ];
 
 const FIT_BY_VERB = new Map(
-  VERBS.flatMap(([fit, verbs]) => verbs.split(/\s+/).map((verb) => [lemmasOf(verb).join(' '), fit] as const)),
+  VERBS.flatMap(([intents, verbs]) =>
+    verbs.split(/\s+/).map((verb) => [lemmasOf(verb).join(' '), fitOf(intents)] as const),
+  ),
 );
 
 export const KNOWN_VERBS = [...FIT_BY_VERB.keys()].filter((verb) => !verb.includes(' '));
@@ -119,6 +123,18 @@ export function strongest(fits: IntentFit[]): IntentFit {
   return most;
 }
 
-export function scaled(fit: IntentFit, factor: number): IntentFit {
-  return Object.fromEntries(INTENTS.map((intent) => [intent, (fit[intent] ?? 0) * factor]));
+/** Reads intents from the likeliest down, with a `>` for each step: `update > act > > create remove`. */
+export function fitOf(intents: string): IntentFit {
+  const steps = intents.split('>').map((step) => step.split(' ').filter(Boolean));
+  return Object.fromEntries(steps.flatMap((names, step) => names.map((name) => [name, STEP ** step])));
+}
+
+/** The same intents, each a step less likely. */
+export function doubted(fit: IntentFit): IntentFit {
+  return Object.fromEntries(INTENTS.map((intent) => [intent, (fit[intent] ?? 0) * STEP]));
+}
+
+/** Whether removing or ending is what is meant, or the next likeliest thing. */
+export function mayEnd({ remove = 0 }: IntentFit): boolean {
+  return remove >= STEP;
 }

@@ -1,28 +1,39 @@
 import type { Operation } from '../../catalog/index.js';
+import type { Host } from '../../hosts/index.js';
 import { GENERAL_THESAURUS } from '../language/thesaurus.js';
 import { PLAIN_VERBS } from '../language/verbs.js';
 import { firstSentence, plainText } from '../language/words.js';
-import { type Purpose, purposeOf } from './purpose.js';
+import type { Field } from './postings.js';
+import { purposeOf, type Purpose } from './purpose.js';
 import { parseQuery } from './query.js';
 import { SchemaReader } from './schema-terms.js';
 import { halvesOf, type Vocabulary } from './vocabulary.js';
-import { WEIGHTS } from './weights.js';
 
 const DESCRIPTION_LENGTH = 700;
 const TITLE_LENGTH = 200;
-/** A field with more words than this says less with each. */
-const SHORT_FIELD = 8;
+const SPARSE_INPUT = 8;
+/** A format, as in `/orders.json`, or a last slash. */
+const PATH_ENDING = /\.(json|\{\w+\})$|\/$/;
+/** Procedures are named after a dot, a colon or an equals sign: `/chat.update`, `/{id}:cancel`, `/#Action=Send`. */
+const SEGMENT_END = /[/#?=:]|(?<=[a-z])\.(?![^{]*\})/;
 /** Prefixes, versions, formats and bare verbs, which say nothing of what a path is about. */
-const PATH_NOISE =
-  /^(api|rest|json|get|list|create|update|delete|v\d[a-z\d.]*|[\d.-]+)$|\{[^{}]*\}|\.json$/gi;
+const PATH_NOISE = /^(api|rest|json|get|list|create|update|delete|v\d[a-z\d.]*|[\d.-]+)$|\{[^{}]*\}/gi;
 const ID_WORD = /^([gs]?id|uuid|name|number|key|index|slug)$/;
+/** A path with one of these mostly has an ordinary twin, which is the one that people mean. */
+const SPECIAL =
+  /^(admin|internal|staff|sudo|master|enterprise|simulation|sandbox|legacy|beta|experimental|batch|bulk)$/;
 
-/** What an operation is, as numbers of words. */
-export interface Profile extends Omit<Purpose, 'verbs' | 'isAction'> {
+/** What an operation is. Each list of numbers is a list of words. */
+export interface Profile extends Omit<Purpose, 'isAction'> {
   operation: Operation;
-  /** The words of the last literal path segment: the thing it acts on, or the action. */
-  resource: number[];
+  /** Its tag, or else the start of its path. */
+  topic: string;
   path: number[];
+  /** The last word of the path. */
+  thing: number[];
+  /** The segments before that which take no id, as `issuing` in `/issuing/cards`. */
+  namespaces: number[];
+  special: number[];
   /** Each way that it is named: its summary, its own id, the reference's phrases. */
   titles: number[][];
   verbs: number[];
@@ -30,10 +41,10 @@ export interface Profile extends Omit<Purpose, 'verbs' | 'isAction'> {
   objects: number[];
   /** The things whose ids it takes. */
   givens: number[];
-  depth: number;
+  inputs: number[];
+  /** It is deprecated, or the adapter says that it is not meant for agents. That is advice, and wrong at times. */
+  isDiscouraged: boolean;
 }
-
-export type WeightedTerms = [terms: number[], weight: number];
 
 /** The first sentence that says what an operation does, from whichever field has one. */
 export function titleOf({ summary, docs }: Operation): string {
@@ -43,13 +54,24 @@ export function titleOf({ summary, docs }: Operation): string {
 /** Reads operations into profiles. A text that several share is read once. */
 export class Profiler {
   private readonly texts = new Map<string, number[]>();
-  private readonly segments = new Map<string, number[]>();
   private readonly schemas = new SchemaReader((text) => this.terms(text));
+  /** The paths that go on with an id. */
+  private readonly collections: Set<string>;
 
-  constructor(private readonly vocabulary: Vocabulary) {}
+  constructor(
+    private readonly vocabulary: Vocabulary,
+    operations: readonly Operation[],
+    private readonly adapter: Host['adapter'],
+  ) {
+    const parents = operations.map(
+      ({ path }) => /^(.*[^}])\/\{[^/]*\}$/.exec(path.replace(PATH_ENDING, ''))?.[1],
+    );
+    this.collections = new Set(parents.filter((parent) => parent !== undefined));
+  }
 
-  read(operation: Operation): { profile: Profile; fields: WeightedTerms[] } {
-    const { docs, summary } = operation;
+  read(operation: Operation): { profile: Profile; fields: Field[] } {
+    const { docs, summary, isWrite } = operation;
+    const { words } = this.vocabulary;
     const titleText = titleOf(operation);
     const title = this.terms(titleText);
     const name = this.terms(docs.name ?? '');
@@ -57,57 +79,77 @@ export class Profiler {
     const prose = plainText(docs.description, DESCRIPTION_LENGTH);
     const lead = summary ? this.terms(firstSentence(prose)) : [];
 
-    const segments = operation.path.split(/[/#?]/).filter(Boolean);
-    const written = segments.map((segment) => this.termsOfSegment(segment));
+    const route = operation.path.replace(PATH_ENDING, '');
+    const segments = route.split(SEGMENT_END).filter(Boolean);
+    const written = segments.map((segment) => this.terms(segment.replace(PATH_NOISE, ' ')));
     const own = title.concat(name, lead);
-    const bySegment = written.map((terms) => this.inOwnWords(terms, own, title));
-    const literals = bySegment.filter((terms) => terms.length > 0);
-    const resource = literals.at(-1) ?? [];
-    const path = joined(literals);
-    const identified = this.terms(operation.path.match(/\{[^{}]*\}/g)?.join(' ') ?? '').filter(
-      (term) => !ID_WORD.test(this.vocabulary.words[term]!),
+    const literals = written
+      .map((terms, at) => ({
+        terms: this.inOwnWords(terms, own, title),
+        takesId: segments[at + 1]?.includes('{'),
+      }))
+      .filter(({ terms }) => terms.length > 0);
+    const path = termsOf(literals);
+    const thing = path.slice(-1);
+    const identified = this.terms(route.match(/\{[^{}]*\}/g)?.join(' ') ?? '').filter(
+      (term) => !ID_WORD.test(words[term]!),
     );
 
     const request = parseQuery(titleText.replace(/^(\w+[^s])s\b/, '$1'));
-    const { verbs, isAction, fit, number } = purposeOf(operation, request, segments.at(-1) ?? '');
-    const titleObject = request.words.find(({ role }) => role === 'object')?.lemma ?? '';
-    const target = isAction ? (literals.at(-2) ?? []) : [];
+    const success = docs.responses.find(({ status }) => status.startsWith('2'));
+    const givesList =
+      this.collections.has(route) || operation.resolve(success?.schema ?? {}).type === 'array';
+    const { isAction, ...purpose } = purposeOf(operation, request, segments.at(-1) ?? '', givesList);
+    const actedOn = (isAction && literals.at(-2)?.terms) || [];
     const [input, output] = [this.schemas.inputOf(operation), this.schemas.outputOf(operation)];
-    const fields: WeightedTerms[] = [
-      [resource, WEIGHTS.resource],
-      [target, WEIGHTS.target],
-      [path.concat(...written).filter((term) => !resource.includes(term)), WEIGHTS.parent],
-      [identified, WEIGHTS.pathParameter],
-      diluted(title, WEIGHTS.title),
-      [joined(phrases), WEIGHTS.phraseOfReference],
-      [name, titleText ? WEIGHTS.name : WEIGHTS.title],
-      [this.terms(docs.tags.join(' ')), WEIGHTS.tag],
-      diluted(lead, WEIGHTS.lead),
-      diluted(
+    // An update that hardly names its fields, such as a JSON Patch, changes those that it returns.
+    const inputs =
+      purpose.fit.update === 1 && input.names.length < SPARSE_INPUT
+        ? input.names.concat(output.names)
+        : input.names;
+
+    const fields: Field[] = [
+      ['path', path.concat(...written)],
+      ['path', ([] as number[]).concat(...phrases)],
+      ['prose', title, 'line'],
+      ['prose', lead, 'line'],
+      [
+        'prose',
         this.vocabulary.add(`${summary.slice(titleText.length, DESCRIPTION_LENGTH)} ${prose}`),
-        WEIGHTS.description,
-        4,
-      ),
-      diluted(this.terms([docs.note, ...docs.guide].join(' ')), WEIGHTS.guide, 4),
-      diluted(this.terms(plainText(docs.topic ?? '', DESCRIPTION_LENGTH / 2)), WEIGHTS.topic, 4),
-      diluted(input.names, operation.isWrite ? WEIGHTS.input : WEIGHTS.filter, 3),
-      diluted(input.details, WEIGHTS.inputDetail, 8),
-      diluted(output.names, operation.isWrite ? WEIGHTS.outputOfWrite : WEIGHTS.output, 4),
-      diluted([...input.about, ...output.about], WEIGHTS.about, 3),
+        'text',
+      ],
+      ['prose', this.terms([docs.note, ...docs.guide].join(' ')), 'text'],
+      ['prose', this.terms(success?.description.slice(0, TITLE_LENGTH) ?? ''), 'text'],
+      ['prose', input.choices, 'text'],
+      [isWrite ? 'prose' : 'context', inputs, 'text'],
+      ['context', input.details, 'text'],
+      ['context', isWrite ? [] : output.names.concat(output.choices), 'text'],
+      ['context', input.about.concat(output.about), 'text'],
+      ['context', actedOn.concat(identified)],
+      ['context', this.terms(plainText(docs.topic ?? '', DESCRIPTION_LENGTH / 2)), 'text'],
+      [titleText ? 'label' : 'prose', name],
+      ['label', this.terms(docs.tags.join(' '))],
     ];
     const profile: Profile = {
-      fit,
-      number,
+      ...purpose,
       operation,
-      resource,
+      topic: docs.tags[0] ?? String(literals[0]?.terms),
       path,
+      thing,
+      namespaces: termsOf(literals.slice(0, actedOn.length > 0 ? -2 : -1).filter(({ takesId }) => !takesId)),
+      special: path.filter((term) => SPECIAL.test(words[term]!)),
       titles: [title, ...phrases, name]
-        .map((terms) => this.withoutPlainVerbs(terms))
+        .map((terms) => terms.filter((term) => term === thing[0] || !PLAIN_VERBS.has(words[term]!)))
         .filter((terms) => terms.length > 0),
-      verbs: this.terms(verbs.join(' ')),
-      objects: [...resource.slice(-1), ...target.slice(-1), ...this.terms(titleObject)],
-      givens: identified.concat(...bySegment.filter((_terms, at) => segments[at + 1]?.includes('{'))),
-      depth: segments.length,
+      verbs: this.terms(purpose.ownVerbs.join(' ')),
+      objects: thing.concat(
+        actedOn.slice(-1),
+        this.terms(request.words.find(({ role }) => role === 'object')?.lemma ?? ''),
+      ),
+      givens: identified.concat(termsOf(literals.filter(({ takesId }) => takesId))),
+      inputs: [...new Set(inputs.concat(identified))],
+      isDiscouraged:
+        docs.deprecated || (!!docs.authorization && !!this.adapter.excludesAgents?.(docs.authorization)),
     };
     return { profile, fields };
   }
@@ -116,16 +158,6 @@ export class Profiler {
     let terms = this.texts.get(text);
     if (!terms) this.texts.set(text, (terms = this.vocabulary.add(text)));
     return terms;
-  }
-
-  private termsOfSegment(segment: string): number[] {
-    let terms = this.segments.get(segment);
-    if (!terms) this.segments.set(segment, (terms = this.terms(segment.replace(PATH_NOISE, ' '))));
-    return terms;
-  }
-
-  private withoutPlainVerbs(terms: number[]): number[] {
-    return terms.filter((term) => !PLAIN_VERBS.has(this.vocabulary.words[term]!));
   }
 
   /** Paths run words together and shorten them. The operation's own text tells what they stand for. */
@@ -145,11 +177,7 @@ export class Profiler {
   }
 }
 
-/** `flat` takes several times as long. */
-function joined(lists: number[][]): number[] {
-  return ([] as number[]).concat(...lists);
-}
-
-function diluted(terms: number[], weight: number, allowance = 1): WeightedTerms {
-  return [terms, weight * Math.min(1, Math.sqrt((SHORT_FIELD * allowance) / terms.length))];
+/** `flatMap` takes several times as long. */
+function termsOf(segments: { terms: number[] }[]): number[] {
+  return ([] as number[]).concat(...segments.map(({ terms }) => terms));
 }

@@ -9,12 +9,12 @@ import {
   QUESTION,
   SUBJECT,
 } from '../language/grammar.js';
-import { type IntentFit, intentOfVerb, NOUN_VERBS, strongest } from '../language/verbs.js';
+import { doubted, fitOf, type IntentFit, intentOfVerb, NOUN_VERBS, strongest } from '../language/verbs.js';
 import { baseForms, STOP_WORDS } from '../language/words.js';
 import type { QueryWord } from './query-words.js';
 
 const PARTICLE_REACH = 7;
-const UNDOING: IntentFit = { remove: 1, act: 0.7, update: 0.6 };
+const UNDOING = fitOf('remove > act update');
 
 export interface Verb {
   at: number;
@@ -43,7 +43,7 @@ export function verbsOf(words: QueryWord[]): Verb[] {
 /** A complaint such as "this should no longer be here" asks for a removal without naming one. */
 export function unwantedIntent(words: QueryWord[]): IntentFit | undefined {
   const text = words.map(({ lemma }) => lemma).join(' ');
-  return /\b(no longer|any longer|anymore|should not|shouldn t|by mistake)\b/.test(text)
+  return /\b(no longer|any longer|anymore|should not|shouldn t|by mistake|deletion$|removal$)\b/.test(text)
     ? UNDOING
     : undefined;
 }
@@ -107,11 +107,12 @@ function meaningAt(
     .find(Boolean);
   if (parted) return { fit: parted, length: 1 };
   // "Make this task private" and "give my key a new name" change what exists.
-  const isOnExisting = DEFINITE.has(next) || PRONOUN.has(next) || DEFINITE.has(afterNext);
-  if (/^(make|give)$/.test(lemma) && isOnExisting)
-    return { fit: { update: 1, create: 0.85, act: 0.7 }, length: 1 };
+  const isOnExisting =
+    DEFINITE.has(next) || PRONOUN.has(next) || DEFINITE.has(afterNext) || words[at + 1]?.isIdentified;
+  if (/^(make|give)$/.test(lemma) && isOnExisting) return { fit: fitOf('update > create act'), length: 1 };
 
-  const hasObject = isDeterminer(next) || isLedIn;
+  const hasObject =
+    isDeterminer(next) || isLedIn || (words[at + 1]?.isValue && !words[at + 1]!.isId) === true;
   const fit = intentOfVerb(lemma) ?? unknownVerb(lemma, hasObject || PARTICLE.has(next));
   if (!fit) return undefined;
   if (!NOUN_VERBS.has(lemma) || hasObject) return { fit, length: 1 };
@@ -120,7 +121,7 @@ function meaningAt(
   const endsInVerb = !last.isPlural && !NOUN_VERBS.has(last.lemma) && intentOfVerb(last.lemma);
   if (at > 0 || next === '' || endsInVerb) return undefined;
   return {
-    fit: strongest([last.isPlural ? { create: 0.6, act: 0.6 } : fit, { read: last.isPlural ? 0.8 : 0.7 }]),
+    fit: last.isPlural ? doubted(fitOf('read > create act')) : strongest([fit, fitOf('> read')]),
     length: 1,
   };
 }
@@ -129,5 +130,5 @@ function unknownVerb(lemma: string, hasObject: boolean): IntentFit | undefined {
   if (!hasObject || STOP_WORDS.has(lemma) || isDeterminer(lemma) || /(ing|ed|ly)$/.test(lemma))
     return undefined;
   if (/^(un|dis)/.test(lemma)) return UNDOING;
-  return { act: 0.8, create: 0.55, update: 0.65, remove: 0.4, read: 0.2 };
+  return fitOf('> act update > create > remove > read');
 }

@@ -32,6 +32,7 @@ export const DETAILS: readonly Detail[] = [
   rung(6, 8, 300, 300),
   rung(5, 8, 160, 300),
   rung(5, 8, 80, 100),
+  rung(4, 8, 80, 100),
   rung(3, 8, 80, 100),
   rung(2, 8, 80, 100),
   rung(1, 8, 80, 100),

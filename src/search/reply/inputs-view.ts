@@ -93,12 +93,14 @@ function bodyStep(variant: number): string {
 }
 
 /** Cookies, and headers that no rule opens, are not the agent's to send. */
-function settableParameters({ parameters, rules }: Operation): Parameter[] {
+function settableParameters(operation: Operation): Parameter[] {
+  const { parameters, rules } = operation;
   const headers = rules.headerParams.map((name) => name.toLowerCase());
   return byUsefulness(
     parameters.filter(
       (one) => one.in !== 'cookie' && (one.in !== 'header' || headers.includes(one.name.toLowerCase())),
     ),
+    operation,
   );
 }
 

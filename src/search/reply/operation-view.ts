@@ -1,4 +1,5 @@
 import type { Operation } from '../../catalog/index.js';
+import { pagingOf } from '../../paging/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { plainText } from '../language/words.js';
 import { titleOf } from '../ranking/profile.js';
@@ -36,6 +37,7 @@ export function operationView(subject: Subject, schemas: SchemaView, isDetailed:
     returns: isDetailed
       ? returnsOf(responseSchemaOf(operation), operation.resolve, schemas.detail)
       : undefined,
+    paging: isDetailed ? pagingOf(operation) : undefined,
     authorization: plainText(
       docs.authorization ?? 'unknown',
       isDetailed ? lengthOf(SUMMARY_LENGTH) : BRIEF_LENGTH,

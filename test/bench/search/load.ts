@@ -2,7 +2,7 @@
 import 'reflect-metadata';
 import { readFileSync } from 'node:fs';
 import { MIB } from '../../../config/index.js';
-import { load } from '../../catalog/support.js';
+import { load, ranking } from '../../catalog/support.js';
 
 const [work, file] = process.argv.slice(2);
 
@@ -15,7 +15,9 @@ function usedMib() {
 const before = usedMib();
 const startedAt = performance.now();
 const text = work === 'parse' && readFileSync(file, 'utf8');
-const readMs = performance.now() - startedAt;
 const made = text ? JSON.parse(text) : await load(file);
+const loadMs = performance.now() - startedAt;
+// The first search builds the index.
+if (!text) ranking(made, 'list issues');
 const ms = performance.now() - startedAt;
-console.log(JSON.stringify({ ms, readMs, keptMib: usedMib() - before, operations: made.operations?.length }));
+console.log(JSON.stringify({ ms, loadMs, keptMib: usedMib() - before, operations: made.operations?.length }));
