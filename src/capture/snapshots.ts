@@ -126,15 +126,15 @@ async function* relabelled(
   { body, media }: Reading,
   row: { contentType: string },
 ): AsyncGenerator<Buffer> {
-  if (media.format !== 'json') return yield* chunks;
+  const isJson = media.format === 'json';
   const hasSecondObject = secondObjectScanner();
   let isLines = false;
   for await (const chunk of chunks) {
-    isLines ||= hasSecondObject(chunk);
+    isLines ||= isJson && hasSecondObject(chunk);
     yield chunk;
   }
   const head = body.start;
-  if (isLines || isSeveralValues(decode(head, media), head.length === body.byteSize)) {
+  if (isLines || (isJson && isSeveralValues(decode(head, media), head.length === body.byteSize))) {
     row.contentType = row.contentType.replace(/^[^;]*/, JSON_LINES);
   }
 }

@@ -1,6 +1,6 @@
 import { type HostResponse, TransportError } from '../hosts/index.js';
 
-const SIGNATURE_NAME = /sig|token|credential|secret|auth|jwt|hmac|policy/i;
+const SIGNATURE_NAME = /(sig|signature|token|credential|secret|auth|jwt|hmac|policy)_*$/i;
 const SHORTEST_SIGNATURE = 8;
 
 /** The other parameters keep their spelling, which a signature may cover. */

@@ -92,6 +92,17 @@ describe('to another origin', () => {
     });
   });
 
+  it('goes on when that origin redirects again with the same signature', async () => {
+    const download = files.handler;
+    const onward = `/edge?X-Amz-Signature=${SIGNATURE}&author=report.txt`;
+    files.handler = (...both) => (files.requests.length === 1 ? redirect(onward) : download)(...both);
+    expect(await redirected(files.url + SIGNED)).toMatchObject({
+      ok: true,
+      artifact: { byteSize: ARCHIVE.length },
+    });
+    expect(files.requests.map(({ url }) => url)).toEqual([SIGNED, onward]);
+  });
+
   it('is refused by default, with the setting that allows it', async () => {
     expect(await redirected(files.url + SIGNED, { ...LIST, host: 'strict' })).toMatchObject({
       ...NOT_FOLLOWED,

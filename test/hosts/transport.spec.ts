@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { TLSSocket } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import { DEFAULT_LIMITS, resolveCatalogSettings } from '../../config/index.js';
 import { DocumentFetcher, HttpClient, withAdapters } from '../../src/hosts/index.js';
@@ -79,7 +80,7 @@ describe('TLS', () => {
   });
 
   it('presents a client certificate, and knows that a write without one was not sent', async () => {
-    mutual.handler = (_request, response) => (response.socket as any).getPeerCertificate().subject;
+    mutual.handler = (_request, response) => (response.socket as TLSSocket).getPeerCertificate().subject;
     expect((await call('certified')).data.CN).toBe('agent');
     expect(await call('anonymous')).toMatchObject({
       outcome: 'not_sent',
@@ -172,7 +173,7 @@ describe('a document', () => {
       rejectUnauthorized: false,
     });
     let hasCertificate: boolean | undefined;
-    away.handler = (_request, response) => ((hasCertificate = (response.socket as any).authorized), {});
+    away.handler = (_request, response) => ((hasCertificate = (response.socket as TLSSocket).authorized), {});
     mutual.handler = (_request, response) => response.writeHead(302, { location: `${away.url}/moved` }).end();
     const host = hostOf({ ...mutual.settings, tls, auth, headers: { 'X-Tenant': 'acme' } }, ENV);
     const { status, url } = await new DocumentFetcher(host, DEFAULT_LIMITS).get(`${mutual.url}/openapi`);
@@ -237,7 +238,7 @@ describe('a healthy host', () => {
     const lookup = jest.spyOn(dns, 'lookup').mockImplementation(((_name, _options, done) => {
       done(null, addresses);
       setImmediate(() => process.kill(server.pid, 'SIGCONT'));
-    }) as any);
+    }) as typeof dns.lookup);
     try {
       const request = { method: 'GET', url: `http://localhost:${port}/`, headers: {} };
       expect((await new HttpClient({ limits: DEFAULT_LIMITS }).send(request)).status).toBe(200);

@@ -55,7 +55,7 @@ export class RedirectStage {
       if (!target) break;
       try {
         if (redirects === MAX_REDIRECTS) throw new NotFollowed(`A read follows at most ${MAX_REDIRECTS}.`);
-        sent = await this.admitHop(call, { ...exchange, response }, sent, target);
+        sent = await this.admitHop(call, { request, credential: first.credential, response }, sent, target);
       } catch (error) {
         const notFollowed = reasonOf(error);
         if (notFollowed) return { ...exchange, notFollowed };
