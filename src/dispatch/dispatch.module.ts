@@ -14,6 +14,7 @@ import { Dispatcher } from './dispatcher.js';
 import { PageWalker } from './lists/page-walker.js';
 import { Pager } from './lists/pager.js';
 import { Presenter } from './presenter.js';
+import { ReadApiTool } from './read-api.tool.js';
 import { RequestPath } from './request-path.js';
 import { SaveApiResponseTool } from './save-api-response.tool.js';
 import { ShownHeaders } from './shown-headers.js';
@@ -48,6 +49,7 @@ const STAGES = [PrepareStage, AdmitStage, ReserveStage, SendStage, RedirectStage
     AssetPages,
     CallApiTool,
     Dispatcher,
+    ReadApiTool,
     RequestPath,
     SaveApiResponseTool,
     ShownHeaders,

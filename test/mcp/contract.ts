@@ -34,6 +34,7 @@ export function mcpContract(current: () => Sitting) {
       ['call_api', false, true, true],
       ['download_artifact', false, false, true],
       ['query_artifact', true, false, false],
+      ['read_api', true, false, false],
       ['run_script', false, true, true],
       ['save_api_response', true, false, false],
     ]);
