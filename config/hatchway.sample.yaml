@@ -1,5 +1,6 @@
 # hatchway serve --config hatchway.yaml
-# Secrets never stand in this file: a key that ends in "Env" names the variable that holds one.
+# docs/configuration.md lists every key.
+# This file holds no secrets: a key that ends in "Env" names the variable that holds one.
 hosts:
   - name: tracker
     openapi: ./tracker.yaml # a file, relative to this one, or a URL
@@ -13,8 +14,10 @@ hosts:
       - { match: 'POST /agents/*/keys', sensitive: true }
       - { match: 'GET /events/**', protocol: true }
       - { match: 'PUT /tasks/*/title', modes: [standard, ask, planning, skill_test], taskParam: id }
-      - { match: 'PUT /files/*', headerParams: [If-Match, Accept] }
-      - { match: 'DELETE /**', deny: true }
+      - { match: 'PUT /files/*', headerParams: [X-Checksum] }
+      - { match: 'GET /users/*', redact: [phone] }
+      - { match: 'DELETE /**', approval: true } # waits for a person
+      - { match: 'DELETE /projects/*', deny: true }
 
 storage: { type: local } # or { type: s3, bucket, region, endpoint, forcePathStyle, prefix }
 

@@ -58,7 +58,7 @@ test('the page starts with what a newcomer needs, and explains each group of rou
     );
   expect(groups.slice(0, 3).map(([name]) => name)).toEqual(['Runs', 'Tools', 'Audit']);
   expect(groups.filter(([, description]) => !description)).toEqual([]);
-  // SCREENSHOT=docs/swagger-ui.png renews the picture in the README.
+  // SCREENSHOT=docs/swagger-ui.png renews the picture in the tutorial.
   if (process.env.SCREENSHOT)
     await page.screenshot({
       path: process.env.SCREENSHOT,
