@@ -29,6 +29,8 @@ export class Steps {
   refusedBy?: Problem;
   private count = 0;
   private readonly ended: Map<number, EndedStep>;
+  /** The writes of earlier attempts that this one has not asked for yet. */
+  private readonly unrepeated: EndedStep[];
   /** The results of writes that never left, by what was asked for, until the same is asked for and sent. */
   private readonly notSent = new Map<string | undefined, ToolResult>();
   /** The steps that are being reserved or sent, by their write's fingerprint if they have one. */
@@ -41,6 +43,7 @@ export class Steps {
     earlier: readonly EndedStep[],
   ) {
     this.ended = new Map(earlier.map((step) => [step.number, step]));
+    this.unrepeated = [...earlier];
     this.unknown = earlier.find(({ outcome }) => outcome === 'unknown');
   }
 
@@ -60,12 +63,13 @@ export class Steps {
   }
 
   /** Call it before waiting for anything, so that parallel writes get the same numbers each time. */
-  next(asked: unknown, number = ++this.count): Step {
+  next(asked: unknown, ownNumber?: number): Step {
     const { tool, run } = this.call;
     if (tool.writesOnce) return { number: WHOLE_CALL };
     const digest = this.services.sealer.stepDigest(run.runId, asked);
+    const number = ownNumber ?? this.numberFor(digest);
     const earlier = this.ended.get(number);
-    if (earlier && earlier.digest !== digest) throw (this.refusedBy = this.halt ??= diverged());
+    if (earlier && earlier.digest !== digest) throw this.diverge();
     this.hasReplayed ||= earlier !== undefined;
     return { number, digest, replay: earlier };
   }
@@ -144,6 +148,24 @@ export class Steps {
   /** Waits until no write is under way. */
   async settled(): Promise<void> {
     while (this.underWay.size > 0) await Promise.all(this.underWay.values());
+  }
+
+  /** A write that was made on a second try has a later number than its place, so earlier ones are found by their digest. */
+  private numberFor(digest: string): number {
+    const at = this.unrepeated.findIndex((step) => step.digest === digest);
+    if (at !== -1) {
+      const { number } = this.unrepeated.splice(at, 1)[0]!;
+      this.count = Math.max(this.count, number);
+      return number;
+    }
+    const number = ++this.count;
+    // A write that the tool has passed over may be this one, with other values.
+    if (this.unrepeated.some((step) => step.number <= number)) throw this.diverge();
+    return number;
+  }
+
+  private diverge(): Problem {
+    return (this.refusedBy = this.halt ??= diverged());
   }
 
   private assertMayGoOn(): void {

@@ -154,6 +154,38 @@ describe('a tool with several writes', () => {
     expect(sentNames()).toEqual(['a']);
   });
 
+  test('does not make a write again that it had made on a second try', async () => {
+    const http = service.hatchway.app.get(HttpClient);
+    const { send } = http;
+    // The first try finds that its lease has run out, so none of it leaves.
+    http.send = (request) => (http.send = send).call(http, { ...request, mayLeave: () => false });
+    let attempts = 0;
+    JobTool.work = async (dispatcher, call) => {
+      while ((await dispatcher.send(call, create({ name: 'a' }))).outcome === 'not_sent');
+      if (++attempts === 1) throw new Error('The tool has a fault.');
+      return dispatcher.send(call, create({ name: 'b' }));
+    };
+    const first = await runner.call('job', {}, 'id');
+
+    expect(first.body.steps).toMatchObject([{ step: 2 }]);
+    expect((await runner.result('job', {}, 'id')).outcome).toBe('completed');
+    expect(sentNames()).toEqual(['a', 'b']);
+  });
+
+  test('may ask for the writes that it has made in another order, but not pass one over', async () => {
+    const failingAfter = (...names: string[]) => {
+      JobTool.work = async (dispatcher, call) => {
+        for (const name of names) await dispatcher.send(call, create({ name }));
+        throw new Error('The tool has a fault.');
+      };
+      return runner.call('job', {}, 'id').then(refusal);
+    };
+    expect(await failingAfter('a', 'b')).toBe('500 internal_error');
+    expect(await failingAfter('b', 'changed')).toBe('409 call_diverged');
+    expect(await failingAfter('b', 'a', 'c')).toBe('500 internal_error');
+    expect(sentNames()).toEqual(['a', 'b', 'c']);
+  });
+
   test('is in progress for its repeats while any step is being sent, and 20 racing copies make each write once', async () => {
     writing('a', 'b', 'c');
     const answers = holdAnswers(service.host);
