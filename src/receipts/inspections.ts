@@ -17,9 +17,11 @@ export class Inspections {
   }
 
   /** A failure only leaves the block in place, which is no reason to withhold the read's result. */
-  async inspected({ companyId, taskId }: Run, host: string, readBeganAt: string): Promise<void> {
-    await this.database.query(INSPECT, [companyId, taskId, host, readBeganAt]).catch((error: unknown) => {
-      this.logger.warn({ message: 'An inspection could not be noted', ...describeError(error) });
-    });
+  async inspected({ companyId, taskId, runId }: Run, host: string, readBeganAt: string): Promise<void> {
+    await this.database
+      .query(INSPECT, [companyId, taskId, host, readBeganAt, runId])
+      .catch((error: unknown) => {
+        this.logger.warn({ message: 'An inspection could not be noted', ...describeError(error) });
+      });
   }
 }

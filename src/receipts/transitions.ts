@@ -140,10 +140,14 @@ export const TELL = `
   WHERE (run_id, call_id, step) = ($1, $2, $3) AND (unknown_at <= now() OR (outcome = 'completed' AND ${IS_UNDELIVERED}))
   RETURNING call_id`;
 
-/** From `to_inspect` to `settled`, after a read of the host that began at `$4`. */
+/**
+ * From `to_inspect` to `settled`, after the run `$5` has made a read of the host that began at `$4`.
+ * An undelivered result that this run can still be given goes on waiting for it.
+ */
 export const INSPECT = `
   UPDATE runner_receipts SET state = CASE state WHEN 'to_inspect' THEN 'settled' ELSE state END,
-    inspectable_at = NULL, inspected_at = $4, undelivered_at = NULL
+    inspectable_at = NULL, inspected_at = $4,
+    undelivered_at = CASE WHEN run_id = $5 AND sealed_result IS NOT NULL THEN undelivered_at END
   WHERE (company_id, task_id, host) = ($1, $2, $3) AND inspectable_at <= $4`;
 
 /** To `settled`, at an admin's word. The outcome stays as it is, and the call id stays used. */

@@ -139,6 +139,18 @@ test('a cancellation counts when it reaches another process, and when it crosses
   expect(writesAt(service.host)).toHaveLength(4);
 });
 
+test('a read does not discard the result of a cancelled write that was recorded late', async () => {
+  const client = await overHttp(runner);
+  const finish = await giveUp(client);
+  await service.hatchway.sql('UPDATE runner_receipts SET unknown_at = now() WHERE outcome IS NULL');
+  await finish();
+  await eventually(async () => (await count('sealed_result IS NULL AND undelivered_at IS NOT NULL')) === 0);
+  await client.call('call_api', LIST);
+
+  expect((await client.call('call_api', create())).body).toMatchObject({ replayed: true, ok: true });
+  expect(writesAt(service.host)).toHaveLength(1);
+});
+
 test('of ten retries at once, only one takes the result', async () => {
   await (
     await giveUp(await overHttp(runner))
