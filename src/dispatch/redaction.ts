@@ -40,6 +40,14 @@ export async function redacted(
     );
   }
   if (body.length === 0) return { response: withBody([]) };
+  // A range can be cut so that it is JSON itself, with the values under other fields.
+  if (/^bytes /i.test(response.headers['content-range'] ?? '')) {
+    return withoutBody(
+      'api_response_withheld',
+      'A rule hides fields of this response, so a range of it is withheld. Ask for all of it.',
+    );
+  }
+
   const contentType = response.headers['content-type'];
   const value = await inSlices(slicedParseJson(decode(body, mediaTypeOf(contentType)))).catch(
     () => undefined,

@@ -135,3 +135,17 @@ test('a write whose response is withheld has still completed', async () => {
     warnings: [expect.stringContaining('withheld')],
   });
 });
+
+test('a range of bytes is withheld although it is JSON, and a range of items is not', async () => {
+  const answerRange = (range: string, body: object) => {
+    service.host.handler = (_request, response) =>
+      response
+        .writeHead(206, { 'content-type': 'application/json', 'content-range': range })
+        .end(JSON.stringify(body));
+    return runner.result('call_api', LIST);
+  };
+  const part = await answerRange('bytes 8-47/49', { password: SECRET });
+  expect(part).toMatchObject({ ok: false, error: 'api_response_withheld' });
+  expect(JSON.stringify(part)).not.toContain(SECRET);
+  expect((await answerRange('0-0/2', [secret('db')])).data).toEqual([REDACTED]);
+});
