@@ -47,24 +47,36 @@ export class RuleBook {
       const named = always.filter((operation) => operation.path === path);
       for (const operation of named.length > 0 ? named : always) this.describe(operation, rule);
     }
-    if (!CALL_KEYS.some((key) => rule[key] !== undefined)) return { always, byValue: [] };
+    if (!judgesCalls(rule)) return { always, byValue: [] };
 
     const pattern = new PathPattern(path);
-    const outright = new Set(always);
-    // In `/**/secrets/**`, a word that the API itself has is not also taken for every value that could spell it.
-    const byValue =
-      pattern.floats && always.length > 0
-        ? []
-        : this.operations
-            .filter(methodMatcherOf(rule.match))
-            .filter((operation) => !outright.has(operation) && pattern.couldFit(spanningShapeOf(operation)));
+    const forValues = always.length > 0 ? restrictionsOf(rule) : rule;
+    const byValue = judgesCalls(forValues) ? this.reachedByValue(rule, pattern, new Set(always)) : [];
     bind(always, { rule, label });
-    bind(byValue, { rule, label, path: pattern });
+    bind(byValue, { rule: forValues, label, path: pattern });
     return { always, byValue };
   }
 
   finish(): void {
     this.operations.forEach(summariseRules);
+  }
+
+  private reachedByValue(rule: Rule, pattern: PathPattern, outright: Set<Operation>): Operation[] {
+    // In `/**/secrets/**`, a word that the API itself has is not also taken for every value that could spell it.
+    if (pattern.floats && outright.size > 0) return [];
+    const mayHoldSlashes = outright.size === 0 && judgesCalls(restrictionsOf(rule));
+    const couldFit = (shape: string[]): boolean =>
+      pattern.couldFit(shape) || (mayHoldSlashes && pattern.couldEndInValueOf(shape) && this.isLeaf(shape));
+    return this.operations
+      .filter(methodMatcherOf(rule.match))
+      .filter((operation) => !outright.has(operation) && couldFit(spanningShapeOf(operation)));
+  }
+
+  /** Below a path that has others below it, an unknown word is more likely a typing error than part of a value. */
+  private isLeaf(shape: readonly string[]): boolean {
+    return !this.operations
+      .map(shapeOfOperation)
+      .some((other) => other.length > shape.length && shape.every((segment, at) => segment === other[at]));
   }
 
   private describe(operation: Operation, rule: Rule): void {
@@ -79,6 +91,22 @@ export class RuleBook {
       operation.parameters = settleParameters([...operation.parameters, ...added], operation.path);
     }
   }
+}
+
+function judgesCalls(rule: Rule): boolean {
+  return CALL_KEYS.some((key) => rule[key] !== undefined);
+}
+
+/** A rule for `/users/export` also restricts `/users/{id}` for that value, but neither opens nor describes it. */
+function restrictionsOf({ match, when, deny, approval, sensitive, redact }: Rule): Rule {
+  return {
+    match,
+    when,
+    deny: deny || undefined,
+    approval: approval || undefined,
+    sensitive: sensitive || undefined,
+    redact: redact?.length ? redact : undefined,
+  };
 }
 
 /** A path key's `#fragment` or `?fixed=query` tells operations apart as a method does. */

@@ -5,6 +5,8 @@ import type { PreparedRequest } from './host-request.js';
 import { type EncodedBody, essence, fieldOfPart, kindOf, MULTIPART_TYPE } from './request/index.js';
 
 const UNREADABLE: BodyValues = { kind: 'unreadable' };
+// In a charset such as UTF-7, a host reads other characters than those that were sent.
+const FOREIGN_CHARSET = /charset\s*=(?!\s*"?(utf-?8|(us-)?ascii|iso-8859-\d+|windows-125\d)"?\s*(;|$))/i;
 
 /** Taken from the encoded request and not from the arguments, so that rules judge what the host will be sent. */
 export function callValuesOf(
@@ -26,7 +28,7 @@ export function callValuesOf(
 }
 
 function bodyValuesOf({ plan }: EncodedBody): BodyValues {
-  if (plan.kind === 'file') return UNREADABLE;
+  if (plan.kind === 'file' || FOREIGN_CHARSET.test(plan.contentType)) return UNREADABLE;
   if (plan.kind === 'multipart') {
     if (essence(plan.contentType) !== MULTIPART_TYPE) return UNREADABLE;
     return { kind: 'fields', pairs: plan.fields.map(fieldOfPart), fileFields: plan.fileFields };

@@ -18,6 +18,12 @@ const RULES = [
   { match: 'POST /repos', when: { 'body.private': true }, deny: false },
   { match: 'POST /repos/acme/notes/issues', modes: ['ask'] },
   { match: 'GET /**/secrets', deny: true },
+  { match: 'PUT /repos/*/*/contents/.github/workflows/**', approval: true },
+  { match: '* /repos/acme/site/contents/keys/*', deny: true },
+  { match: 'GET /users/**', deny: true },
+  { match: '* /users/me', deny: false, note: 'Who you are.' },
+  { match: 'DELETE /users/*', approval: true },
+  { match: '* /users/me', approval: false },
 ];
 const service = useService(
   (host) => ({ hosts: [{ ...host.settings, rules: RULES }], limits: { pendingApprovalsPerTask: 10_000 } }),
@@ -29,6 +35,10 @@ const service = useService(
     `DELETE ${REPO}/issues/{n}`,
     `GET ${REPO}/secrets`,
     'POST /repos',
+    `PUT ${REPO}/contents/{path}`,
+    'GET /users/me',
+    'GET /users/{id}',
+    'DELETE /users/{id}',
   ],
 );
 let runner: Runner;
@@ -45,6 +55,10 @@ const patch = (body: unknown, contentType?: string) => on('PATCH', 'acme', 'site
 const closeIssue = (n: string) => ({
   operationId: `DELETE ${REPO}/issues/{n}`,
   pathParams: { owner: 'a', repo: 'b', n },
+});
+const putFile = (path: string) => ({
+  operationId: `PUT ${REPO}/contents/{path}`,
+  pathParams: { owner: 'acme', repo: 'site', path },
 });
 
 async function fate(args: object, from = runner) {
@@ -65,6 +79,10 @@ test.each([
   ['sent', on('GET', 'globex', 'prod')],
   ['operation_denied', closeIssue('007')],
   ['sent', closeIssue('70')],
+  ['approval_required', putFile('.github/workflows/ci.yml')],
+  ['operation_denied', putFile('keys/deploy')],
+  ['sent', putFile('.github/CODEOWNERS')],
+  ['sent', putFile('docs/keys/deploy')],
   ['sent', on('GET', 'acme', 'secrets')],
   ['operation_denied', on('GET', 'acme', 'site', { query: { sudo: 'eve' } })],
   ['sent', on('GET', 'acme', 'site', { query: { pseudo: 'sudo' } })],
@@ -73,6 +91,9 @@ test.each([
     'approval_required',
     patch([{ op: 'replace', path: '/private', value: false }], 'application/json-patch+json'),
   ],
+  ['operation_denied', patch({ '+AHA-rivate': false }, 'application/json; charset=utf-7')],
+  ['sent', patch({ private: true }, 'application/json; charset="UTF-8"')],
+  ['sent', patch([{ name: 'one' }, { private: true }])],
   ['sent', patch({ private: true, description: 'private: false' })],
   ['sent', patch({ owner: { private: false } })],
   ['operation_denied', patch({ settings: [{ defaultBranch: 'release/2' }] })],
@@ -87,6 +108,8 @@ test.each([
   ['operation_denied', on('DELETE', 'acme', '%74mp-1')],
   ['operation_denied', on('DELETE', 'acme/tmp-1', 'site')],
   ['sent', { operationId: 'POST /repos', body: { private: true } }],
+  ['sent', { operationId: 'POST /repos', body: [{ private: true }, { private: true }] }],
+  ['operation_denied', { operationId: 'POST /repos', body: [{ private: true }, { name: 'public' }] }],
   ['sent', { operationId: 'POST /repos', body: { private: true }, contentType: FORM }],
   ['operation_denied', { operationId: 'POST /repos', body: {} }],
   ['operation_denied', { operationId: 'POST /repos', body: { private: 'true' } }],
@@ -112,6 +135,20 @@ test('all entries of "when" must hold, and a mode can be opened for some values'
     'sent',
     'work_mode_denied',
   ]);
+});
+
+test('a rule that opens one of the routes of the API opens no other whose value spells it out', async () => {
+  const asMe = (method: string) => fate({ operationId: `${method} /users/{id}`, pathParams: { id: 'me' } });
+  expect(await fate({ operationId: 'GET /users/me' })).toBe('sent');
+  expect([await asMe('GET'), await asMe('DELETE')]).toEqual(['operation_denied', 'approval_required']);
+
+  const { results } = await runner.result('search_api', { query: 'users', limit: 10 });
+  const noteOf = Object.fromEntries(results.map(({ operationId, note }) => [operationId, note ?? null]));
+  expect(noteOf).toMatchObject({
+    'GET /users/me': 'Who you are.',
+    'DELETE /users/{id}': 'Denied for some values: closed for "* /**" by query.sudo.',
+  });
+  expect(Object.keys(noteOf)).not.toContain('GET /users/{id}');
 });
 
 test('an operation that is denied only for some values stays in search, with a note', async () => {

@@ -26,14 +26,15 @@ export function fitOfCondition(key: string, given: RuleValue | RuleValue[], call
   return found.some((one) => wanted.some((value) => mayBe(one, value))) ? 'possible' : 'none';
 }
 
-function isExactly({ value, isText, isUnreadable }: Found, wanted: RuleValue): boolean {
-  if (isUnreadable) return false;
+function isExactly({ value, isText, isUnreadable, isAbsent }: Found, wanted: RuleValue): boolean {
+  if (isUnreadable || isAbsent) return false;
   if (wanted === '*') return true;
   if (typeof wanted === 'string') return typeof value === 'string' && fitsGlob(wanted, value);
   return isText ? value === String(wanted) : value === wanted;
 }
 
-function mayBe({ value, isUnreadable }: Found, wanted: RuleValue): boolean {
+function mayBe({ value, isUnreadable, isAbsent }: Found, wanted: RuleValue): boolean {
+  if (isAbsent) return false;
   if (isUnreadable || wanted === '*') return true;
   const text =
     value === undefined ? '' : folded(value instanceof ExactNumber ? value.text : String(value as string));

@@ -11,11 +11,14 @@ export interface Found {
   /** It is in the place that the condition names, under that very name. */
   isExact: boolean;
   isUnreadable?: boolean;
+  /** An item of a list lacks the field, so the host uses its default there. */
+  isAbsent?: boolean;
 }
 
 export type Place = 'path' | 'query' | 'header' | 'body';
 
 const UNREADABLE: Found = { value: undefined, isText: false, isExact: false, isUnreadable: true };
+const ABSENT: Found = { value: undefined, isText: false, isExact: false, isAbsent: true };
 
 /** Many hosts merge the query and the body, so a field of one is looked for in the other too. */
 export function findValues(place: Place, name: string, call: CallValues): Found[] {
@@ -82,7 +85,11 @@ class Field {
       if (depth < this.keys.length || (isInText && members)) return;
       this.found.push({ value: members ? undefined : value, isText: false, isExact: spelt === this.name });
     } else if (Array.isArray(value)) {
-      for (const item of value) this.walk(item, depth, spelt);
+      for (const item of value) {
+        const before = this.found.length;
+        this.walk(item, depth, spelt);
+        if (this.found.length === before && spelt !== undefined) this.found.push(ABSENT);
+      }
     } else {
       for (const key of members as string[]) {
         const next = this.depthAfter(depth, key);

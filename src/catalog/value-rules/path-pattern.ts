@@ -42,6 +42,13 @@ export class PathPattern {
     return from(0, 0);
   }
 
+  /** Whether its end could be one value with slashes, such as a file's path, for the last parameter of this shape. */
+  couldEndInValueOf(shape: readonly string[]): boolean {
+    const last = shape.length - 1;
+    const namesValue = shape[last] === '*' && /[^*]/.test(this.loose[last] ?? '');
+    return namesValue && !this.floats && this.couldFit(shape.with(last, '**'));
+  }
+
   /** For a rule that lifts a restriction. Letter case counts, except in the operation's own words. */
   fitsExactly(segments: readonly string[], shape: readonly string[]): boolean {
     return fits(this.exact, segments, (glob, segment) => {

@@ -104,13 +104,14 @@ export function lemmaOf(lowerCase: string): string {
   return STOP_WORDS.has(lowerCase) ? lowerCase : singular(lowerCase);
 }
 
-/** The start of a text in HTML or Markdown, without markup and on one line. */
+/** The start of a text in HTML or Markdown, without markup and on one line. A path keeps its `**`. */
 export function plainText(markup: string, maxLength: number): string {
   const text = markup
     .slice(0, 2 * maxLength + 200)
     .replace(/<\/?(?:p|br|li|ul|div)\b[^<>]*>/gi, ' ')
-    .replace(/<\/?(?:a|b|i|em|strong|code|span|pre)\b[^<>]*>|\*\*|\]\([^()\s]*\)/gi, (markup) =>
-      markup.startsWith(']') ? ']' : '',
+    .replace(
+      /<\/?(?:a|b|i|em|strong|code|span|pre)\b[^<>]*>|(?<!\/)\*\*|\*\*(?![/"])|\]\([^()\s]*\)/gi,
+      (markup) => (markup.startsWith(']') ? ']' : ''),
     )
     .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim();
