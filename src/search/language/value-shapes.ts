@@ -8,7 +8,7 @@ const SHAPES: [{ test(text: string): boolean }, string][] = [
   [/^[^@]+@[^@]+\.\w+$/, 'email user'],
   [/^@\w/, 'username user'],
   [/^#\p{Ll}/u, 'channel'],
-  [/^\d{1,3}(\.\d{1,3}){3}(\/\d+)?$|^[\da-f]*:[\da-f:]*:[\da-f]*(\/\d+)?$/i, 'ip address'],
+  [/^\d{1,3}(\.\d{1,3}){3}(\/\d+)?$|^(?=.*::|(\w+:){7})[\da-f:]+(\/\d+)?$/i, 'ip address'],
   [/^:[\w+-]+:?$|^\p{Extended_Pictographic}/u, 'emoji'],
   [
     /^\d{4}-\d\d(-\d\d(T.*)?)?$|^\d\d?\/\d\d?\/\d{2,4}$|^((mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|yesterday)$/i,

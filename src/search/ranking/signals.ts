@@ -24,6 +24,12 @@ export function signalsOf(profile: Profile, { query, mentions, share, topicExpla
   const isRead = fit.read === 1;
   const isCreation = fit.create === 1 && fit.update !== 1;
   const unasked = (terms: number[]): number => (terms.length > 0 ? 1 - mentions.best(terms) : 0);
+  let titleCovered = 0;
+  let adjacent = mentions.adjacentPairs(path);
+  for (const title of titles) {
+    titleCovered = Math.max(titleCovered, mentions.covered(title));
+    adjacent = Math.max(adjacent, mentions.adjacentPairs(title));
+  }
   return {
     // It does the kind of thing that is asked for.
     intent,
@@ -46,9 +52,9 @@ export function signalsOf(profile: Profile, { query, mentions, share, topicExpla
       : (profile.isDestructive ? 2 : 0) * mentions.best(thing, 'target'),
 
     // How much of the operation the query asked for.
-    titleCovered: Math.max(0, ...titles.map((terms) => mentions.covered(terms))),
+    titleCovered,
     pathCovered: mentions.covered(path),
-    adjacent: Math.max(mentions.adjacentPairs(path), ...titles.map((terms) => mentions.adjacentPairs(terms))),
+    adjacent,
     topicExplained,
 
     // The more particular it is, the more it needs to be asked for.
