@@ -1,3 +1,4 @@
+export { AGE_FORM, secondsOf } from './age.js';
 export { DATA_SOURCE, dataSourceOptions, POOL_SIZE } from './data-source.js';
 export { type Environment, readDataDir, readListen } from './environment.js';
 export { authsOf, userAuthOf } from './host-auth.js';

@@ -61,6 +61,7 @@ export function resolveSettings(
     workspaces: { localRoots: file.workspaces.localRoots.map((root) => resolve(directory, root)) },
     mcp: file.mcp,
     scripts: file.scripts,
+    retention: file.retention,
     policy: readPolicy(env, warnings),
     limits: { ...limitsOf(file, defaults), ...readByteLimits(env, warnings) },
     warnings,

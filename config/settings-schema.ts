@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AGE_FORM, secondsOf } from './age.js';
 import { DEFAULT_LIMITS, GIB, KIB, MIB } from './limits.js';
 import { APPROVED_KINDS, WORK_MODES } from './settings.js';
 
@@ -287,6 +288,11 @@ const identity = section({
   admins: list(text).default([]),
 });
 
+const age = z
+  .string(`must be ${AGE_FORM}`)
+  .transform(secondsOf)
+  .pipe(z.number(`must be ${AGE_FORM}`).min(1, 'must be longer than 0. Leave it out to keep everything'));
+
 export const settingsSchema = section({
   hosts: list(host).default([]),
   publicUrl: baseUrl.optional(),
@@ -295,6 +301,7 @@ export const settingsSchema = section({
   workspaces: section({ localRoots: list(text).default([]) }).default({ localRoots: [] }),
   mcp: section({ allowedOrigins: list(httpUrl).default([]) }).default({ allowedOrigins: [] }),
   scripts: flag.default(true),
+  retention: section({ runs: age.optional(), audit: age.optional() }).optional(),
   limits: section({
     requestsPerMinute: wholeNumber(1, 1e9).optional(),
     receiptsPerRun: wholeNumber(1, 1e9).optional(),

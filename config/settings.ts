@@ -201,6 +201,8 @@ export interface Settings {
   mcp: { allowedOrigins: string[] };
   /** Whether `run_script` is a tool. */
   scripts: boolean;
+  /** For how many seconds each kind is kept. One that is absent is kept for ever. */
+  retention?: { runs?: number; audit?: number };
   policy: PolicySettings;
   limits: Limits;
   /** Settings that were accepted with a fallback; logged once at start. */

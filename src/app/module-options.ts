@@ -32,6 +32,8 @@ export interface HatchwayOptions {
   workspaces?: { localRoots: string[] };
   mcp?: { allowedOrigins: string[] };
   scripts?: boolean;
+  /** Ages such as `30d`. */
+  retention?: { runs?: string; audit?: string };
   limits?: Partial<
     Pick<
       Limits,

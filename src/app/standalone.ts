@@ -12,6 +12,7 @@ import {
   sendProblem,
   toProblem,
 } from '../platform/index.js';
+import { addressOf } from '../web/index.js';
 import { serveApiDocs } from './api-docs.js';
 import { HatchwayModule } from './hatchway.module.js';
 
@@ -67,8 +68,7 @@ export async function listen(
       `Cannot listen on ${host}:${port} (${error.code}). Set PORT or HOST to a free address.`,
     );
   });
-  const name = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
-  return `http://${name}:${(app.getHttpServer().address() as AddressInfo).port}`;
+  return addressOf({ host, port: (app.getHttpServer().address() as AddressInfo).port });
 }
 
 /** Tool calls have finished by now. Without this, a keep-alive client or a slow download would hold the exit up. */

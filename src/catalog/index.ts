@@ -21,6 +21,7 @@ export type * from './operation.js';
 export { PLACEHOLDER, plainPath, readPlaceholder, suffixOf } from './path-template.js';
 export { HostHealth } from './reloading/host-health.js';
 export { HostRecords } from './reloading/host-records.js';
+export type { HostDto } from './reloading/host.dto.js';
 export { Reloads } from './reloading/reloads.js';
 export { fitsPattern, Routes } from './routes.js';
 export { splitId } from './rules.js';

@@ -1,19 +1,22 @@
 import { type Command, Option } from 'commander';
+import { type HostDto, HostRecords } from '../catalog/index.js';
 import { QuotaReport } from '../maintenance/index.js';
-import type { JsonObject } from '../platform/index.js';
+import type { JsonObject, Page } from '../platform/index.js';
 import { Reservations } from '../quota/index.js';
 import { UnknownWrites } from '../receipts/index.js';
-import { RUN_STATUSES, type RunDto, Runs, type RunStatus } from '../runs/index.js';
+import { RUN_STATUSES, type RunDto, RunLeases, Runs, type RunStatus } from '../runs/index.js';
 import { answer, byCompany, type ListOptions, paged, pageOf } from './admin-answers.js';
 import { adminCommand } from './admin-context.js';
 import { addMaintenanceCommands } from './admin-maintenance.js';
-import { QUOTAS, RECEIPTS, RESERVATIONS, RUNS, table, UNKNOWN_WRITES } from './admin-tables.js';
+import { HOSTS, QUOTAS, RECEIPTS, RESERVATIONS, RUNS, table, UNKNOWN_WRITES } from './admin-tables.js';
+import { addAdmitCommand } from './admit-command.js';
 import { addApprovalCommands, addWritesCommand } from './approval-commands.js';
 
 const RUN_ID = 'as "hatchway runs" lists it';
 
 export function addAdminCommands(program: Command): void {
   addRuns(program);
+  addHosts(program);
   addApprovalCommands(program);
   addWritesCommand(program);
   addUnknownWrites(program);
@@ -24,15 +27,20 @@ export function addAdminCommands(program: Command): void {
 function addRuns(program: Command): void {
   const example = '\nExample:\n  hatchway runs --company acme --status active';
   const statuses = RUN_STATUSES.filter((status) => status !== 'deleted');
-  const runs = paged(adminCommand(program, 'runs', 'list runs, newest first; show or stop one', example))
+  const runs = paged(
+    adminCommand(program, 'runs', 'list runs, newest first; admit, show or stop one', example),
+  )
     .option('--agent <id>', "only this agent's")
     .option('--task <id>', "only this task's")
     .addOption(new Option('--status <status>', 'only those in this state').choices(statuses));
   answer(runs, pageOf(RUNS, 'No runs.'), async (services, options: ListOptions & { status?: RunStatus }) => {
     const { company: companyId, agent: agentId, task: taskId, status, limit, cursor } = options;
+    await services.get(RunLeases).endLapsed();
     const page = await services.get(Runs).list({ companyId, agentId, taskId, status, limit, cursor });
     return { ...page, items: page.items.map(withoutHosts) };
   });
+
+  addAdmitCommand(runs);
 
   const bodies = '\nReceipts are shown without request or response bodies.';
   answer(
@@ -55,6 +63,23 @@ function addRuns(program: Command): void {
     ),
     (run: JsonObject) => table(RUNS, [run], ''),
     async (services, _options, [runId]) => withoutHosts(await services.get(Runs).stop(runId!)),
+  );
+}
+
+function addHosts(program: Command): void {
+  const whose = `
+These are the hosts of the processes that run now or, if none does, of the last one.
+To read a host's document again: POST /admin/v1/hosts/{name}/reload, or send a process SIGHUP.`;
+  answer(
+    adminCommand(program, 'hosts', 'list the hosts, with their last success and failure', whose),
+    ({ items }: Page<HostDto>) => [
+      ...table(HOSTS, items, 'No hosts. A host is listed once a process has served it.'),
+      ...items.flatMap(({ name, lastFailure, warnings }) => {
+        const notes = [...(lastFailure ? [`Last failure: ${lastFailure}`] : []), ...warnings];
+        return notes.length > 0 ? ['', `${name}:`, ...notes.map((note) => `  ${note}`)] : [];
+      }),
+    ],
+    async (services) => ({ items: await services.get(HostRecords).listLastServed(), nextCursor: null }),
   );
 }
 

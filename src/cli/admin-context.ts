@@ -60,7 +60,9 @@ export async function withServices<Result>(
   settings: Settings,
   work: (services: INestApplicationContext) => Promise<Result>,
 ): Promise<Result> {
-  const services = await NestFactory.createApplicationContext(HatchwayModule.withSettings(settings), {
+  // A command deletes only what it is asked to.
+  const forCommand = { ...settings, retention: undefined };
+  const services = await NestFactory.createApplicationContext(HatchwayModule.withSettings(forCommand), {
     logger: new JsonLogger(settings.logLevel),
     abortOnError: false,
   });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { type Settings, StartError } from '../../config/index.js';
+import { AGE_FORM, secondsOf, type Settings, StartError } from '../../config/index.js';
 import { Pruner, replaceKeyFile } from '../maintenance/index.js';
 import { adminCommand, type AdminOptions, adminSettings, withServices } from './admin-context.js';
 import { size } from './admin-tables.js';
@@ -11,8 +11,6 @@ interface PruneOptions extends AdminOptions {
   company?: string;
   dryRun?: boolean;
 }
-
-const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
 const PRUNE = `
 A run's receipts, history and snapshots go. Active runs, attachments, audit records, cost events,
@@ -71,10 +69,7 @@ async function rotateKey(options: AdminOptions): Promise<void> {
 }
 
 function seconds(age: string): number {
-  // No capital M, which could mean months.
-  const [, count, unit] = /^(\d{1,9}) ?([smhdwSHDW])$/.exec(age.trim()) ?? [];
-  if (unit) return Number(count) * SECONDS[unit.toLowerCase()]!;
-  throw new InvalidArgumentError(
-    'Give a whole number and a unit: s, m (minutes), h, d or w. For example, 30d.',
-  );
+  const count = secondsOf(age);
+  if (count !== undefined) return count;
+  throw new InvalidArgumentError(`Give ${AGE_FORM}.`);
 }

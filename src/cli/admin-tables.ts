@@ -17,6 +17,15 @@ export const RUNS: Columns = {
   ENDED: (run) => run.endedAt,
 };
 
+export const HOSTS: Columns = {
+  HOST: (host) => host.name,
+  ADDRESS: (host) => host.baseUrl,
+  CREDENTIAL: (host) => host.auth,
+  OPERATIONS: (host) => host.operations,
+  'LAST SUCCESS': (host) => host.lastSuccessAt,
+  'LAST FAILURE': (host) => host.lastFailureAt,
+};
+
 export const RECEIPTS: Columns = {
   CALL: (receipt) => receipt.callId,
   HOST: (receipt) => receipt.host,

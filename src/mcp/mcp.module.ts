@@ -11,10 +11,11 @@ import { McpCalls } from './mcp-calls.js';
 import { McpServers } from './mcp-servers.js';
 import { McpController } from './mcp.controller.js';
 import { StdioSessions } from './stdio-sessions.js';
+import { ToolChanges } from './tool-changes.js';
 
 @Module({
   imports: [ApprovalsModule, CatalogModule, IdentityModule, ReceiptsModule, RunsModule, ToolsModule],
   controllers: [McpController],
-  providers: [ApprovalPrompts, KeylessCalls, McpCalls, McpServers, StdioSessions],
+  providers: [ApprovalPrompts, KeylessCalls, McpCalls, McpServers, StdioSessions, ToolChanges],
 })
 export class McpModule {}

@@ -6,6 +6,7 @@ export { type CallState, ReceiptLookup } from './receipt-lookup.js';
 export { ReceiptSealer } from './receipt-sealer.js';
 export {
   type ApprovalGate,
+  BLOCKS_A_REPEAT,
   type Effect,
   type HeldReceipt,
   OUTCOME_SQL,

@@ -96,3 +96,6 @@ export const IS_OPEN = `state IN ('sending', 'lost', 'to_inspect')`;
 
 /** SQL for a result that still waits for its caller. */
 export const IS_UNDELIVERED = `undelivered_at > now() - interval '1 hour'`;
+
+/** SQL for a receipt that must outlive its run. It may be null for one that need not. */
+export const BLOCKS_A_REPEAT = `(${IS_OPEN} OR ${IS_UNDELIVERED})`;

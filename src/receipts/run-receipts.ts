@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Database, type JsonObject, type Queryable } from '../platform/index.js';
 import { type RunAttachment, Runs } from '../runs/index.js';
-import { IS_OPEN, IS_UNDELIVERED, OUTCOME_SQL } from './receipt.js';
+import { BLOCKS_A_REPEAT, OUTCOME_SQL } from './receipt.js';
 
 const MAX_LISTED = 1000;
 
@@ -38,7 +38,7 @@ export class RunReceipts implements RunAttachment, OnModuleInit {
     );
     await transaction.query('DELETE FROM runner_call_results WHERE run_id = $1', [runId]);
     await transaction.query(
-      `DELETE FROM runner_receipts WHERE run_id = $1 AND (${IS_OPEN} OR ${IS_UNDELIVERED}) IS NOT TRUE`,
+      `DELETE FROM runner_receipts WHERE run_id = $1 AND ${BLOCKS_A_REPEAT} IS NOT TRUE`,
       [runId],
     );
     await transaction.query('UPDATE runner_receipts SET sealed_result = NULL WHERE run_id = $1', [runId]);

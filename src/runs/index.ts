@@ -5,6 +5,7 @@ export { Binding } from './binding.dto.js';
 export { HostStandings, type StandingAge } from './host-standings.js';
 export { RateLimit } from './rate-limit.js';
 export { RateLimitGuard } from './rate-limit.guard.js';
+export { type RunLease, RunLeases } from './run-leases.js';
 export { Claims, claimsOf, RunTokenGuard } from './run-token.guard.js';
 export { RunTokens } from './run-tokens.js';
 export type { AdmittedDto as Admitted, RunDetailDto, RunDto } from './run.dto.js';

@@ -11,6 +11,7 @@ import { AgentRecord, CompanyRecord, TaskRecord } from './company.entities.js';
 import { HostStandings } from './host-standings.js';
 import { RateLimit } from './rate-limit.js';
 import { RequestCounter } from './request-counter.js';
+import { RunLeases } from './run-leases.js';
 import { RunRecord } from './run-record.entity.js';
 import { RunSecrets } from './run-secrets.js';
 import { RunTokenGuard } from './run-token.guard.js';
@@ -26,6 +27,7 @@ const shared = [
   HostStandings,
   RateLimit,
   RequestCounter,
+  RunLeases,
   Runs,
   RunTokenGuard,
   RunTokens,

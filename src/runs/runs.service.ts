@@ -30,7 +30,7 @@ export interface RunAttachment {
   /** Called as the run ends, in the same transaction if there is one. */
   ended?(runId: string, transaction: Queryable): Promise<void>;
   /** Called in the transaction that deletes the run. */
-  erase(runId: string, transaction: Queryable): Promise<void>;
+  erase?(runId: string, transaction: Queryable): Promise<void>;
 }
 
 /** Runs after their admission: looking at them, ending, restarting and deleting them. */
@@ -124,7 +124,7 @@ export class Runs {
          WHERE id = $1`,
         [runId],
       );
-      for (const attachment of this.attachments) await attachment.erase(runId, transaction);
+      for (const attachment of this.attachments) await attachment.erase?.(runId, transaction);
       await this.audit.record('admin.run_deleted', subjectOf(run), {}, transaction);
     });
   }

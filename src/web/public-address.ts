@@ -41,8 +41,13 @@ export class PublicAddress {
   /** A process that listens nowhere names the address that `hatchway serve` would have. */
   private listening(): string {
     const { address, port } = (this.fastify?.server.address() as AddressInfo | null) ?? {};
-    const host = address ?? this.settings.listen.host;
-    const name = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
-    return `http://${name}:${port ?? this.settings.listen.port}`;
+    const { listen } = this.settings;
+    return addressOf({ host: address ?? listen.host, port: port ?? listen.port });
   }
+}
+
+/** The URL at which this machine reaches a server that listens there. */
+export function addressOf({ host, port }: Settings['listen']): string {
+  const name = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
+  return `http://${name}:${port}`;
 }

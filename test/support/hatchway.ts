@@ -20,6 +20,7 @@ export interface Options {
   identity?: object;
   publicUrl?: string;
   scripts?: boolean;
+  retention?: object;
   /** Any limit, also those that no setting reaches. */
   limits?: Partial<Limits>;
   env?: Record<string, string | undefined>;
@@ -44,6 +45,7 @@ async function prepare({
   scripts,
   identity,
   publicUrl,
+  retention,
   ...options
 }: Options) {
   const { databaseUrl = await createDatabase(), dataDir = temporaryFolder() } = options;
@@ -57,7 +59,7 @@ async function prepare({
   };
   const query = (text: string, parameters?: unknown[]) => sql(databaseUrl, text, parameters);
   return {
-    values: { hosts, storage, workspaces, mcp, scripts, identity, publicUrl },
+    values: { hosts, storage, workspaces, mcp, scripts, identity, publicUrl, retention },
     env,
     common: { databaseUrl, dataDir, sql: query },
   };

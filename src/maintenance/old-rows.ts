@@ -1,0 +1,56 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../platform/index.js';
+import { BLOCKS_A_REPEAT } from '../receipts/index.js';
+
+const BATCH_ROWS = 1000;
+
+const isOld = (column: string): string => `extract(epoch FROM now() - ${column}) > $1`;
+const OF_DELETED_RUN = `run_id IN (SELECT id FROM runner_runs WHERE status = 'deleted')`;
+
+const batchOf = (table: string, condition: string): string => `
+  DELETE FROM ${table} WHERE ${condition}
+    AND ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE ${condition} LIMIT ${BATCH_ROWS}))
+  RETURNING 1`;
+
+// These tables grow in the order of time, so a batch reads only their first rows, and needs no further index.
+const oldestOf = (table: string): string => `
+  DELETE FROM ${table} WHERE seq IN (SELECT seq FROM ${table} ORDER BY seq LIMIT ${BATCH_ROWS}) AND ${isOld('created_at')}
+  RETURNING 1`;
+
+const RECEIPTS = batchOf('runner_receipts', `${OF_DELETED_RUN} AND ${BLOCKS_A_REPEAT} IS NOT TRUE`);
+const APPROVALS = batchOf('runner_approvals', `${OF_DELETED_RUN} AND expires_at < now()`);
+const HOSTS = batchOf(
+  'runner_hosts',
+  `${isOld('served_at')} AND key NOT IN (SELECT key FROM runner_host_processes WHERE lease_until > now())`,
+);
+const DOCUMENTS = batchOf(
+  'runner_host_documents',
+  `${isOld('kept_at')} AND key NOT IN (SELECT key FROM runner_hosts)`,
+);
+
+/** Deletes the rows that outlive their run, a small batch to a commit. Each method gives how many. */
+@Injectable()
+export class OldRows {
+  constructor(private readonly database: Database) {}
+
+  /** Receipts that have stopped blocking, approvals that have lapsed, and hosts that nobody serves any more. */
+  async deleteAfterRuns(olderThanSeconds: number, signal: AbortSignal): Promise<number> {
+    const ofRuns = await this.drain([RECEIPTS, APPROVALS], [], signal);
+    return ofRuns + (await this.drain([HOSTS, DOCUMENTS], [olderThanSeconds], signal));
+  }
+
+  /** Audit records, and who changed what in runs that are deleted. */
+  deleteAudit(olderThanSeconds: number, signal: AbortSignal): Promise<number> {
+    return this.drain([oldestOf('runner_audit'), oldestOf('runner_past_writes')], [olderThanSeconds], signal);
+  }
+
+  private async drain(statements: string[], parameters: unknown[], signal: AbortSignal): Promise<number> {
+    let deleted = 0;
+    for (const statement of statements) {
+      for (let last = Infinity; last > 0 && !signal.aborted; deleted += last) {
+        last = (await this.database.query(statement, parameters)).length;
+      }
+    }
+    return deleted;
+  }
+}
