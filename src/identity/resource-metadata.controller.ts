@@ -26,7 +26,7 @@ export class ResourceMetadataController {
   ) {}
 
   @Get('mcp')
-  @PublicRoute({ summary: 'Tell an MCP client where to sign in, if `identity` is set', ...ANSWER })
+  @PublicRoute({ summary: 'Tell an MCP client where to sign in; needs `identity`', ...ANSWER })
   ofMcp(): ResourceMetadataDto {
     const { issuer, scopes } = this.provider.settings;
     return {
@@ -39,7 +39,7 @@ export class ResourceMetadataController {
   }
 
   @Get()
-  @PublicRoute({ summary: 'Tell the same to a client that leaves the path out', ...ANSWER })
+  @PublicRoute({ summary: 'Tell the same to a client that leaves the path out; needs `identity`', ...ANSWER })
   ofOrigin(): ResourceMetadataDto {
     return this.ofMcp();
   }
