@@ -31,8 +31,9 @@ export async function startRotatingProvider() {
     };
   }
 
-  const server = await startHost([], async ({ body, headers }, response) => {
+  const server = await startHost([], async ({ method, body, headers }, response) => {
     server.requests.length = 0;
+    if (method === 'GET') return response.setHeader('content-type', 'text/plain').end('Do you consent?');
     const form = new URLSearchParams(body.toString());
     if (headers.authorization !== `Basic ${btoa(Object.values(CLIENT_ENV).join(':'))}`)
       return refuse(response, 'invalid_client');
