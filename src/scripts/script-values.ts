@@ -1,8 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../../config/index.js';
+import { MAX_NESTING, SETTINGS, type Settings } from '../../config/index.js';
 import { AssetWriter } from '../assets/index.js';
 import { cutText, describeAsset, HEAD_BYTES } from '../capture/index.js';
-import { type ErrorCode, type JsonObject, RawJson, toProblem } from '../platform/index.js';
+import { type ErrorCode, type JsonObject, parseJson, RawJson, toProblem } from '../platform/index.js';
 import type { ToolCall } from '../tools/index.js';
 
 const PREVIEW_BYTES = 2000;
@@ -19,7 +19,7 @@ export class ScriptValues {
   async show(call: ToolCall, json: string, isSensitive: boolean): Promise<JsonObject> {
     const { inlineBytes, sensitiveResponseBytes } = this.settings.limits;
     const maxInline = isSensitive ? sensitiveResponseBytes : inlineBytes;
-    if (Buffer.byteLength(json) <= maxInline) return { value: new RawJson(json) };
+    if (Buffer.byteLength(json) <= maxInline && isShallow(json)) return { value: new RawJson(json) };
     const lost = (error: ErrorCode, cause: string): JsonObject => ({
       ok: false,
       error,
@@ -53,5 +53,15 @@ export class ScriptValues {
       confirm: () => call.recheck(),
     });
     return describeAsset(asset, bytes.subarray(0, HEAD_BYTES), inlineBytes);
+  }
+}
+
+/** A result is parsed again when it is replayed, and by clients whose parsers recurse. */
+function isShallow(json: string): boolean {
+  try {
+    parseJson(json, MAX_NESTING);
+    return true;
+  } catch {
+    return false;
   }
 }

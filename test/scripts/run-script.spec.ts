@@ -155,6 +155,11 @@ describe('large data', () => {
     expect(matched).toBe(1000);
   });
 
+  it('becomes an artifact when it is nested too deeply for a result', async () => {
+    const code = 'let deep = []; for (let n = 0; n < 200; n++) deep = [deep]; return deep;';
+    expect((await runScript(runner, code)).artifact.byteSize).toBe(402);
+  });
+
   it('stays inline once the script has read a sensitive response', async () => {
     const code = 'await api.call({ operationId: "GET /keys" }); return "x".repeat(30000);';
     const { value, artifact } = await runScript(runner, code);

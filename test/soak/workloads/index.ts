@@ -5,6 +5,7 @@ import { cancelledWrite } from './cancelled-write.js';
 import { capture } from './capture.js';
 import { read } from './read.js';
 import { replay } from './replay.js';
+import { script } from './script.js';
 import { search } from './search.js';
 import { write } from './write.js';
 
@@ -12,6 +13,7 @@ export const WORKLOADS: Workload[] = [
   write,
   cancelledWrite,
   replay,
+  script,
   read,
   search,
   capture,
