@@ -10,7 +10,6 @@ const LEAST_BYTES = 600;
 const FIRST_BYTES = 1200;
 const DOWN_TO_CALLABLE = DETAILS.slice(0, DETAILS.indexOf(CALLABLE) + 1);
 const FROM_CALLABLE = DETAILS.slice(DETAILS.indexOf(CALLABLE));
-const FROM_BRIEF = DETAILS.slice(DETAILS.indexOf(BRIEF));
 
 /** Draws a result in at most so many bytes, if it can be done. */
 type Fit = (subject: Subject, room: number, at: number) => Fitted<JsonObject> | undefined;
@@ -57,7 +56,8 @@ function detailed(subject: Subject, aim: number, maxBytes: number): Fitted<JsonO
 }
 
 function brief(subject: Subject, maxBytes: number): Fitted<JsonObject> | undefined {
-  return fitView(subject, FROM_BRIEF, maxBytes, (schemas) => operationView(subject, schemas, false));
+  const draw = (schemas: SchemaView): JsonObject => operationView(subject, schemas, false);
+  return fitView(subject, [BRIEF], maxBytes, draw) ?? fitView(subject, DETAILS.slice(-1), maxBytes, draw);
 }
 
 /** What a cut left out, for each of the subjects that has this path. */

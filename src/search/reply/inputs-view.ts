@@ -10,6 +10,9 @@ import type { SchemaView } from './schema-view.js';
 const MAX_PARAMETER_EXAMPLE = 80;
 const MAX_MEDIA_TYPES = 12;
 
+/** A result is drawn several times while it is fitted, and its parameters are put in order once. */
+const settable = new WeakMap<Operation, Parameter[]>();
+
 /** An operation as one run sees it. */
 export interface Subject {
   operation: Operation;
@@ -94,14 +97,18 @@ function bodyStep(variant: number): string {
 
 /** Cookies, and headers that no rule opens, are not the agent's to send. */
 function settableParameters(operation: Operation): Parameter[] {
+  const known = settable.get(operation);
+  if (known) return known;
   const { parameters, rules } = operation;
   const headers = rules.headerParams.map((name) => name.toLowerCase());
-  return byUsefulness(
+  const ordered = byUsefulness(
     parameters.filter(
       (one) => one.in !== 'cookie' && (one.in !== 'header' || headers.includes(one.name.toLowerCase())),
     ),
     operation,
   );
+  settable.set(operation, ordered);
+  return ordered;
 }
 
 function parameterView(parameter: Parameter, { bindsCompany }: Subject, schemas: SchemaView): JsonObject {
