@@ -1,4 +1,4 @@
-import { createPublicKey, randomUUID } from 'node:crypto';
+import { createPublicKey } from 'node:crypto';
 import { type OAuthClientProvider, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { SignJWT, UnsecuredJWT } from 'jose';
 import { Runs } from '../../src/runs/index.js';
@@ -6,7 +6,7 @@ import { connect } from '../mcp/fixtures.js';
 import { ADMIN_TOKEN, send } from '../support/index.js';
 import { create, LIST, refusal, useService } from '../support/service.js';
 import { IDENTITY_ENV, newKey, type OidcProvider, signInAt, startOidcProvider } from './oidc-provider.js';
-import { signed } from './tokens.js';
+import { callOverMcp, postCall, signed } from './tokens.js';
 
 const key = newKey();
 let provider: OidcProvider;
@@ -21,20 +21,13 @@ const service = useService(() => ({
 const mcpUrl = () => `${service.hatchway.url}/mcp`;
 const claims = (more = {}) => ({ iss: provider.issuer, aud: mcpUrl(), sub: 'ada', ...more });
 const secondsAgo = (seconds: number) => Math.floor(Date.now() / 1000) - seconds;
-const post = (token: string | undefined, args: object = LIST) =>
-  send(mcpUrl(), token, 'POST', {
-    jsonrpc: '2.0',
-    id: randomUUID(),
-    method: 'tools/call',
-    params: { name: 'call_api', arguments: args },
-  });
+const post = (token: string | undefined) => postCall(mcpUrl(), token, LIST);
 const runsOf = async (sub: string) =>
   (await service.hatchway.admin('GET', `/admin/v1/runs?agentId=user:${sub}`)).body.items;
 
 /** Calls as `sub`, and gives the outcome or the refusal's code. */
-async function callAs(sub: string, args?: object) {
-  const { text } = await post(await signed(key, claims({ sub })), args);
-  const { outcome, code } = JSON.parse(JSON.parse(/\{.*\}/.exec(text)![0]).result.content[0].text);
+async function callAs(sub: string, args: object = LIST) {
+  const { outcome, code } = await callOverMcp(mcpUrl(), await signed(key, claims({ sub })), args);
   return code ?? outcome;
 }
 
