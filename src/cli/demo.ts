@@ -31,7 +31,7 @@ export async function demo(input = NO_SETTINGS): Promise<void> {
     auth: { type: 'run-jwt', secret },
     headers: {},
     synonyms: [],
-    rules: [],
+    rules: [{ match: 'POST /projects', when: { 'body.name': 'Production' }, approval: true }],
     bindCompany: true,
   });
 
@@ -81,6 +81,10 @@ ${curl('run_script', { callId: 'plan-apollo', arguments: { code: SCRIPT } })}
 List the titles from every page, and nothing else:
 
 ${curl('call_api', { arguments: { operationId: 'GET /tasks', select: ['title'], pages: 10 } })}
+
+A rule holds this call for a person. Allow it at ${url}/approvals with the admin token, then send it again:
+
+${curl('call_api', { callId: 'create-production', arguments: { operationId: 'POST /projects', body: { name: 'Production' } } })}
 
 Press Ctrl-C to stop.`;
 }

@@ -4,16 +4,8 @@ import { Batcher, Database, type JsonObject, type Stopwatch } from '../platform/
 import type { WriteOutcome } from './outcome.js';
 import { ReceiptSealer } from './receipt-sealer.js';
 import { type Effect, type HeldReceipt, IS_OPEN, type NewReceipt, type ReceiptKey } from './receipt.js';
-import {
-  COPY,
-  MAX_SETTLED_TOGETHER,
-  RECORD_DOUBT,
-  RELEASE,
-  RENEW,
-  RESERVE,
-  RESERVE_APPROVED,
-  SETTLE,
-} from './transitions.js';
+import { Reservations } from './reservations.js';
+import { COPY, RECORD_DOUBT, RELEASE, RENEW, SETTLE } from './transitions.js';
 
 /** How a write ended. */
 export interface Ending {
@@ -31,19 +23,31 @@ export interface WriteDigests {
   former?: string;
 }
 
+/** A row of the list that SETTLE takes. */
+interface Settlement {
+  of_run: string;
+  of_call: string;
+  of_step: number;
+  of_sender: string;
+  new_outcome: WriteOutcome;
+  new_status: number | null;
+  result: string;
+  is_undelivered: boolean;
+}
+
+const MAX_SETTLED_TOGETHER = 16;
 const UNIQUE_VIOLATION = '23505';
 
 /** Runs the transitions that a write's sender makes. */
 @Injectable()
 export class ReceiptStore implements OnModuleInit {
   private hasFormerDigests = true;
-  private readonly settling = new Batcher(MAX_SETTLED_TOGETHER, (batch: [string, unknown[]][]) =>
-    this.settle(batch),
-  );
+  private readonly settling = new Batcher(MAX_SETTLED_TOGETHER, (batch: Settlement[]) => this.settle(batch));
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
+    private readonly reservations: Reservations,
     private readonly sealer: ReceiptSealer,
   ) {}
 
@@ -70,22 +74,35 @@ export class ReceiptStore implements OnModuleInit {
 
   /** False if the run has changed or is at its limit, the step is taken, or the same write is in the way. */
   reserve(held: HeldReceipt, receipt: NewReceipt, digests: WriteDigests): Promise<boolean> {
-    const { run, callId, step, tool, argumentsDigest, stepDigest, callerRequestId, effect, approvalId } =
-      receipt;
-    const { leaseMs } = this.settings.limits;
-    const receiptsPerRun = this.limitOf(run);
+    const { run, step, effect, approvalId } = receipt;
     const { workMode, planAccepted } = run.modes[0]!;
-    const { apiOperationId, auditAction, write } = effect;
-    const auditDetails = JSON.stringify({ ...effect.auditDetails, step: step || undefined, approvalId });
-    // Sealing here also proves, before anything is sent, that the result can be sealed.
-    const sealedTarget = this.sealer.sealTarget(held, write?.target ?? apiOperationId);
-    return inserted(
-      this.database.query(approvalId ? RESERVE_APPROVED : RESERVE, [
-        ...[run.runId, run.generation, receiptsPerRun, workMode, planAccepted, run.companyId, run.taskId],
-        ...[digests.current, digests.former, callId, step, held.sender, tool, argumentsDigest, stepDigest],
-        ...[callerRequestId, apiOperationId, auditAction, auditDetails, write?.host, sealedTarget, leaseMs],
-        ...(approvalId ? [approvalId] : []),
-      ]),
+    const { apiOperationId, write } = effect;
+    return this.reservations.add(
+      {
+        run_id: run.runId,
+        company_id: run.companyId,
+        task_id: run.taskId,
+        generation: run.generation,
+        work_mode: workMode,
+        plan_accepted: planAccepted,
+        max_receipts: this.limitOf(run),
+        call_id: receipt.callId,
+        step,
+        sender: held.sender,
+        tool: receipt.tool,
+        arguments_digest: receipt.argumentsDigest,
+        step_digest: receipt.stepDigest,
+        caller_request_id: receipt.callerRequestId,
+        write_digest: digests.current,
+        former_digest: digests.former,
+        host: write?.host,
+        api_operation_id: apiOperationId,
+        audit_action: effect.auditAction,
+        audit_details: { ...effect.auditDetails, step: step || undefined, approvalId },
+        // Sealing here also proves, before anything is sent, that the result can be sealed.
+        sealed_target: this.sealer.sealTarget(held, write?.target ?? apiOperationId).toString('base64'),
+      },
+      approvalId,
     );
   }
 
@@ -106,17 +123,23 @@ export class ReceiptStore implements OnModuleInit {
     held: HeldReceipt,
     { outcome, status, result, isUndelivered, sinceEnded }: Ending,
   ): Promise<boolean> {
-    const values = [
-      ...[held.runId, held.callId, held.step, held.sender],
-      ...[
-        outcome,
-        Number.isInteger(status) ? status : null,
-        this.sealer.sealResult(held, result),
-        isUndelivered,
-      ],
-    ];
-    if (outcome !== 'unknown' && (await this.settling.add([held.sender, values]))) return true;
-    await this.database.query(RECORD_DOUBT, [...values, sinceEnded.elapsedMs]);
+    const { runId, callId, step, sender } = held;
+    const httpStatus = Number.isInteger(status) ? (status as number) : null;
+    const sealed = this.sealer.sealResult(held, result);
+    const settlement: Settlement = {
+      ...{ of_run: runId, of_call: callId, of_step: step, of_sender: sender },
+      ...{
+        new_outcome: outcome,
+        new_status: httpStatus,
+        result: sealed.toString('base64'),
+        is_undelivered: isUndelivered,
+      },
+    };
+    if (outcome !== 'unknown' && (await this.settling.add(settlement))) return true;
+    await this.database.query(RECORD_DOUBT, [
+      ...[runId, callId, step, sender],
+      ...[outcome, httpStatus, sealed, isUndelivered, sinceEnded.elapsedMs],
+    ]);
     return false;
   }
 
@@ -129,10 +152,9 @@ export class ReceiptStore implements OnModuleInit {
     return renewed.map(({ sender }) => sender);
   }
 
-  private async settle(batch: [sender: string, values: unknown[]][]): Promise<boolean[]> {
-    const values = batch.flatMap(([, ofOne]) => ofOne);
-    const settled = await this.database.query<{ sender: string }>(SETTLE[batch.length - 1]!, values);
-    return batch.map(([sender]) => settled.some((row) => row.sender === sender));
+  private async settle(batch: Settlement[]): Promise<boolean[]> {
+    const settled = await this.database.query<{ sender: string }>(SETTLE, [JSON.stringify(batch)]);
+    return batch.map(({ of_sender }) => settled.some(({ sender }) => sender === of_sender));
   }
 }
 

@@ -13,6 +13,7 @@ import { ReceiptSealer } from './receipt-sealer.js';
 import { ReceiptStore } from './receipt-store.js';
 import { ReceiptsController } from './receipts.controller.js';
 import { Receipts } from './receipts.service.js';
+import { Reservations } from './reservations.js';
 import { RunReceipts } from './run-receipts.js';
 import { UndeliveredCalls } from './undelivered-calls.js';
 import { UnknownWrites } from './unknown-writes.js';
@@ -30,6 +31,7 @@ const shared = [CallResults, Inspections, ReceiptLookup, Receipts, ReceiptSealer
     LostReceipts,
     Obstacles,
     ReceiptStore,
+    Reservations,
     RunReceipts,
     UnknownWrites,
     Writes,

@@ -1,4 +1,4 @@
-import { prepared, type Statement } from '../platform/index.js';
+import { prepared } from '../platform/index.js';
 import { IS_OPEN, IS_UNDELIVERED } from './receipt.js';
 
 // Every change of a receipt's state, each as one statement and so one commit. All but RESERVE can be repeated.
@@ -22,36 +22,61 @@ const IS_USABLE = `state = 'approved' AND expires_at > now()`;
 export const USE_APPROVAL = `${countUse('+ 1')} WHERE id = $1 AND ${IS_USABLE} RETURNING id`;
 export const GIVE_BACK_APPROVAL = `${countUse('- 1')} WHERE id = $1`;
 
+/** The columns of a new receipt that its sender supplies as they are. */
+const SUPPLIED = `run_id, company_id, task_id, write_digest, call_id, step, sender, tool, arguments_digest, step_digest,
+  caller_request_id, api_operation_id, audit_action, audit_details, host`;
+
 // The last check before a write leaves: the run, the task and the agent are as they were judged, and nothing is in the way.
-const COUNT_RECEIPT = `
-  UPDATE runner_runs run SET receipt_count = receipt_count + 1
-  FROM runner_tasks task, runner_agents agent
-  WHERE run.id = $1 AND run.generation = $2 AND run.status = 'active' AND run.receipt_count < $3::float8
+const JUDGE = `
+  SELECT run.agent_id, run.receipt_count FROM runner_runs run, runner_tasks task, runner_agents agent
+  WHERE (run.id, run.generation, run.status) = (wanted.run_id, wanted.generation, 'active')
     AND (task.company_id, task.id, task.assignee_agent_id) = (run.company_id, run.task_id, run.agent_id)
-    AND (task.work_mode, task.plan_accepted) = ($4, $5)
+    AND (task.work_mode, task.plan_accepted) = (wanted.work_mode, wanted.plan_accepted)
     AND (agent.company_id, agent.id, agent.status) = (run.company_id, run.agent_id, 'active')
     AND NOT EXISTS (
-      SELECT FROM runner_receipts WHERE (company_id, task_id) = ($6, $7) AND write_digest IN ($8, $9) AND ${IS_OPEN})
+      SELECT FROM runner_receipts WHERE (company_id, task_id) = (wanted.company_id, wanted.task_id)
+        AND write_digest IN (wanted.write_digest, wanted.former_digest) AND ${IS_OPEN})
     AND NOT EXISTS (
-      SELECT FROM runner_receipts WHERE (company_id, task_id, write_digest) = ($6, $7, $8) AND ${IS_UNDELIVERED}
-        AND (run_id, call_id) <> ($1, $10) AND (run_id = $1 OR outcome = 'completed'))`;
-const RECEIPT_COLUMNS = `run_id, company_id, task_id, agent_id, state, write_digest, call_id, step, sender, tool,
-  arguments_digest, step_digest, caller_request_id, api_operation_id, audit_action, audit_details, host, sealed_target, unknown_at`;
-const RECEIPT_VALUES = `$1, $6, $7, agent_id, 'sending', $8, $10, $11, $12, $13,
-  $14, $15, $16, $17, $18, $19, $20, $21, now() + $22 * interval '1 millisecond'`;
+      SELECT FROM runner_receipts WHERE (company_id, task_id) = (wanted.company_id, wanted.task_id)
+        AND write_digest = wanted.write_digest AND ${IS_UNDELIVERED}
+        AND (run_id, call_id) <> (wanted.run_id, wanted.call_id) AND (run_id = wanted.run_id OR outcome = 'completed'))`;
 
-/** To `sending`. The unique indexes refuse a step or an open write that is committed while this statement runs. */
-export const RESERVE = prepared(`
-  WITH counted AS (${COUNT_RECEIPT} RETURNING run.agent_id)
-  INSERT INTO runner_receipts (${RECEIPT_COLUMNS}) SELECT ${RECEIPT_VALUES} FROM counted RETURNING call_id`);
+/**
+ * To `sending`, for each receipt in the JSON list `$1` that passes the check and fits its run's limit, under a lease of `$2` ms.
+ * The unique indexes pass over a step or an open write that is in the same list, or is committed while this runs.
+ * Two lists with the same writes insert them in the same order, and so cannot deadlock.
+ */
+function reserve({ skipsLockedRuns = false, usesApproval = false }): string {
+  const ifApproved = (sql: string): string => (usesApproval ? sql : '');
+  return `
+  WITH ${ifApproved(`approval AS (SELECT id, decided_by FROM runner_approvals WHERE id = $3 AND ${IS_USABLE} FOR UPDATE),`)}
+  judged AS (
+    SELECT *, receipt_count + row_number() OVER (PARTITION BY run_id) AS new_count
+    FROM json_to_recordset($1) wanted (run_id text, company_id text, task_id text, write_digest text, call_id text, step int,
+        sender uuid, tool text, arguments_digest text, step_digest text, caller_request_id text, api_operation_id text,
+        audit_action text, audit_details jsonb, host text, sealed_target text, former_digest text, generation int,
+        work_mode text, plan_accepted boolean, max_receipts float8),
+      LATERAL (${JUDGE} ${ifApproved('AND EXISTS (TABLE approval)')}
+        FOR NO KEY UPDATE OF run ${skipsLockedRuns ? 'SKIP LOCKED' : ''}) run
+  ), reserved AS (
+    INSERT INTO runner_receipts (${SUPPLIED}, agent_id, state, sealed_target, unknown_at ${ifApproved(', approval_id, approved_by')})
+    SELECT ${SUPPLIED}, agent_id, 'sending', decode(sealed_target, 'base64'), now() + $2 * interval '1 millisecond'
+    ${ifApproved(', id, decided_by')} FROM judged ${ifApproved(', approval')}
+    WHERE max_receipts IS NULL OR new_count <= max_receipts
+    ORDER BY write_digest ON CONFLICT DO NOTHING RETURNING run_id, sender
+  ), counted AS (
+    UPDATE runner_runs run SET receipt_count = receipt_count + (SELECT count(*) FROM reserved WHERE run_id = run.id)
+    WHERE id = ANY (ARRAY(SELECT run_id FROM reserved))
+  ) ${ifApproved(`, used AS (${countUse('+ 1')} WHERE id = $3 AND EXISTS (TABLE reserved))`)}
+  SELECT sender FROM reserved`;
+}
 
-/** The same for a write that needs the approval `$23`, which is used up in the same commit or not at all. */
-export const RESERVE_APPROVED = `
-  WITH approval AS (SELECT id, decided_by FROM runner_approvals WHERE id = $23 AND ${IS_USABLE} FOR UPDATE),
-    counted AS (${COUNT_RECEIPT} AND EXISTS (TABLE approval) RETURNING run.agent_id),
-    used AS (${countUse('+ 1')} WHERE id = $23 AND EXISTS (TABLE counted))
-  INSERT INTO runner_receipts (${RECEIPT_COLUMNS}, approval_id, approved_by)
-  SELECT ${RECEIPT_VALUES}, id, decided_by FROM counted, approval RETURNING call_id`;
+/** For the receipts of one run. It waits for the run's row. */
+export const RESERVE = prepared(reserve({}));
+/** For those of several runs. It leaves out a run whose row is locked, so that no run waits for another. */
+export const RESERVE_ACROSS_RUNS = prepared(reserve({ skipsLockedRuns: true }));
+/** For one write that needs the approval `$3`, which is used up in the same commit or not at all. */
+export const RESERVE_APPROVED = reserve({ usesApproval: true });
 
 /** A lease that has lapsed stays lapsed. It never waits for a row, so it cannot deadlock with SETTLE. */
 export const RENEW = `
@@ -61,28 +86,21 @@ export const RENEW = `
     WHERE sender = ANY ($1::uuid[]) AND state = 'sending' AND unknown_at > now() FOR UPDATE SKIP LOCKED)
   RETURNING sender`;
 
-export const MAX_SETTLED_TOGETHER = 8;
-
 /**
- * From `sending` to `settled`, for a definite result that comes in time. `SETTLE[n - 1]` takes n results.
- * Each has an UPDATE of its own, because a join that was planned while the table was small would go on scanning it.
+ * From `sending` to `settled`, for each definite result in the JSON list `$1` that comes in time.
+ * The test of the outcome also makes the planner expect few rows, and so look each one up by its key.
  */
-export const SETTLE: readonly Statement[] = Array.from({ length: MAX_SETTLED_TOGETHER }, (_, last) => {
-  const places = [...Array(last + 1).keys()];
-  const updates = places.map((place) => {
-    const [runId, callId, step, sender, outcome, status, result, isUndelivered] = parameters(8, place);
-    return `result${place} AS (
-      UPDATE runner_receipts SET state = 'settled', outcome = ${outcome}, status = ${status}, sealed_result = ${result},
-        unknown_at = NULL, undelivered_at = CASE WHEN ${isUndelivered} OR undelivered_at IS NOT NULL THEN now() END
-      WHERE (run_id, call_id, step, sender) = (${runId}, ${callId}, ${step}, ${sender}) AND outcome IS NULL
-        AND unknown_at > clock_timestamp()
-      RETURNING ${AUDITED}, audit_details, outcome, sender)`;
-  });
-  const all = places.map((place) => `TABLE result${place}`).join(' UNION ALL ');
-  return prepared(
-    `WITH ${updates.join(', ')}, ended AS (${all}), audited AS (${AUDIT}) SELECT sender FROM ended`,
-  );
-});
+export const SETTLE = prepared(`
+  WITH ended AS (
+    UPDATE runner_receipts receipt SET state = 'settled', outcome = new_outcome, status = new_status,
+      sealed_result = decode(result, 'base64'), unknown_at = NULL,
+      undelivered_at = CASE WHEN is_undelivered OR undelivered_at IS NOT NULL THEN now() END
+    FROM json_to_recordset($1) AS ending (of_run text, of_call text, of_step int, of_sender uuid, new_outcome text,
+      new_status int, result text, is_undelivered boolean)
+    WHERE new_outcome IN ('completed', 'rejected') AND (run_id, call_id, step, sender) = (of_run, of_call, of_step, of_sender)
+      AND outcome IS NULL AND unknown_at > clock_timestamp()
+    RETURNING ${AUDITED}, audit_details, outcome, sender
+  ), audited AS (${AUDIT}) SELECT sender FROM ended`);
 
 /**
  * To `to_inspect`, for an unknown result, and for a success that comes after the task may have been told "unknown".
@@ -170,7 +188,3 @@ export const COPY = `
     audit_details, host, outcome, status, unknown_at, state, sender, call_id, step, tool, arguments_digest, step_digest,
     caller_request_id, sealed_result)
   SELECT *, 'copied', gen_random_uuid(), $4, $5, $6, $7, $8, $9, $10 FROM delivered RETURNING call_id`;
-
-function parameters(count: number, place: number): string[] {
-  return Array.from({ length: count }, (_, index) => `$${count * place + index + 1}`);
-}

@@ -48,9 +48,9 @@ test('50 racing calls on two processes ask once, and 50 racing repeats send once
 });
 
 test.each([
-  ['before its receipt is committed', /FOR UPDATE\),\s+counted/],
+  ['before its receipt is committed', /FOR UPDATE\),\s+judged/],
   ['while it is at the host', undefined],
-  ['before its result is recorded', /WITH result0/],
+  ['before its result is recorded', /SET state = .settled., outcome/],
 ])('kill -9 %s leaves an approved write sent once', async (_name, statement) => {
   const { runner, id } = await approvedRun();
   const link = await startDatabaseLink(service.hatchway.databaseUrl);
@@ -93,5 +93,5 @@ test('whichever step fails, an approval sends at most one request, and is spent 
     expect(outcome === 'unknown' ? [0, 1] : [1]).toContain(sent);
     expect(await statusOf(id)).toBe('used');
   });
-  expect(steps.join('\n')).toMatch(/FROM runner_approvals.*WITH approval.*HttpClient.send.*WITH result0/s);
+  expect(steps.join('\n')).toMatch(/FROM runner_approvals.*WITH approval.*HttpClient.send.*WITH ended/s);
 });

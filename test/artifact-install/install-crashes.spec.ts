@@ -76,9 +76,9 @@ test.each(['held in memory', 'streamed'])(
     expect(steps.join('\n')).toMatch(
       kind === 'streamed'
         ? /INTO runner_api_resp.*stageFrom.*StoredBytes.open/s
-        : /StoredBytes.open.*WITH counted/s,
+        : /StoredBytes.open.*WITH judged/s,
     );
-    expect(steps.join('\n')).toMatch(/WITH counted.*stage.*Assets.find.*publish.*WITH result0/s);
+    expect(steps.join('\n')).toMatch(/WITH judged.*stage.*Assets.find.*publish.*WITH ended/s);
     // A failure after opening the store drops a stream that its caller never got.
     for (const { value } of opened.mock.results) (await value).destroy();
   },

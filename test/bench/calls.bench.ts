@@ -1,6 +1,7 @@
 import { built, type HatchwayProcess, spawnHatchway, startHost, startProcess } from '../support/index.js';
 import { CONNECTIONS, type Load, rateOf, read, write } from './calls/load.js';
 import { type Figure, median } from './figure.js';
+import { githubDocument, tenTimes } from './github-document.js';
 
 const ROUNDS = 9;
 const HISTORY_ROWS = 1_000_000;
@@ -22,8 +23,14 @@ export default async function calls(): Promise<Figure[]> {
       limits: { requestsPerMinute: 1e9, receiptsPerRun: 1e9 },
     };
     const [fresh, aged] = [await spawnHatchway(options), await spawnHatchway(options)];
-    started.push(fresh, aged);
+    const [host] = options.hosts;
+    const large = await spawnHatchway({
+      ...options,
+      hosts: [{ ...host, openapi: [host.openapi, tenTimes(githubDocument())], rules: manyRules() }],
+    });
+    started.push(fresh, aged, large);
     const [tokens, agedTokens] = [await admitRuns(fresh, 'run'), await admitRuns(aged, 'run')];
+    const largeTokens = await admitRuns(large, 'run');
     await addHistory(aged);
 
     const rates = await takeTurns({
@@ -31,8 +38,10 @@ export default async function calls(): Promise<Figure[]> {
       floor: { url: await serve('floor', baseUrl, fresh.databaseUrl), tokens, body: read },
       reads: { url: fresh.url, tokens, body: read },
       agedReads: { url: aged.url, tokens: agedTokens, body: read },
+      largeReads: { url: large.url, tokens: largeTokens, body: read },
       writes: { url: fresh.url, tokens, body: write },
       agedWrites: { url: aged.url, tokens: agedTokens, body: write },
+      largeWrites: { url: large.url, tokens: largeTokens, body: write },
       writesOfOneRun: { url: fresh.url, tokens: tokens.slice(0, 1), body: write },
     });
     const rate = (name: string, of: keyof typeof rates) => ({
@@ -49,11 +58,18 @@ export default async function calls(): Promise<Figure[]> {
       rate('Floor: Nest, one prepared query, one axios call', 'floor'),
       rate('Hatchway reads', 'reads'),
       rate('Hatchway writes', 'writes'),
-      ratio('Reads against the floor', 'reads', 'floor', 0.8),
-      ratio('Writes against the floor', 'writes', 'floor', 0.4),
-      ratio('Writes against the floor, all from one run', 'writesOfOneRun', 'floor'),
+      ratio('Reads against the floor', 'reads', 'floor', 0.9),
+      ratio('Writes against the floor', 'writes', 'floor', 0.5),
+      ratio('Writes against the floor, all from one run', 'writesOfOneRun', 'floor', 0.5),
       ratio('Reads with a million rows of history, against none', 'agedReads', 'reads', 0.9),
       ratio('Writes with a million rows of history, against none', 'agedWrites', 'writes', 0.9),
+      ratio("Reads with ten times GitHub's catalog and 200 rules, against none", 'largeReads', 'reads', 0.9),
+      ratio(
+        "Writes with ten times GitHub's catalog and 200 rules, against none",
+        'largeWrites',
+        'writes',
+        0.9,
+      ),
       {
         name: "Time of a run's 512th write against its first",
         value: await lastAgainstFirst(fresh),
@@ -64,6 +80,16 @@ export default async function calls(): Promise<Figure[]> {
   } finally {
     await Promise.all(started.map((child) => child.close()));
   }
+}
+
+/** Rules of four kinds. A quarter match the measured calls by their path, and must look at a value each time. */
+function manyRules() {
+  return Array.from({ length: 50 }, (_, n) => [
+    { match: `* /parta/repos/acme/prod-${n}/**`, deny: true },
+    { match: `DELETE /partb/orgs/team-${n}/**`, approval: true },
+    { match: `GET /partc/users/person-${n}`, redact: ['email'] },
+    { match: '* /**', when: { [n % 2 ? `query.flag${n}` : `body.field${n}`]: '*' }, deny: true },
+  ]).flat();
 }
 
 async function admitRuns(hatchway: HatchwayProcess, prefix: string) {

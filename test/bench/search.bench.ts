@@ -1,16 +1,15 @@
 // The cost of the catalog and of a search, on GitHub's document.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { DEFAULT_LIMITS } from '../../config/index.js';
 import { type Operation } from '../../src/catalog/index.js';
 import { answerSearch, readQuerySet } from '../../src/search/index.js';
 import { stringifyJson } from '../../src/platform/index.js';
 import { textOf } from '../search/bm25.js';
 import { load } from '../catalog/support.js';
-import { built, startProcess, temporaryFolder } from '../support/index.js';
+import { built, startProcess } from '../support/index.js';
 import { type Figure, median } from './figure.js';
-import { githubDocument } from './github-document.js';
+import { githubDocument, tenTimes } from './github-document.js';
 
 const ROUNDS = 9;
 
@@ -64,18 +63,6 @@ async function costsOf(jobs: [work: 'parse' | 'load', file: string][]) {
     keptMib: median(rounds.map(({ keptMib }) => keptMib)),
     operations: rounds[0].operations,
   }));
-}
-
-/** Ten copies of the paths. Each copy's words differ, so that no cache of texts can hide the work. */
-function tenTimes(file: string): string {
-  const document = JSON.parse(readFileSync(file, 'utf8'));
-  const copies = [...'abcdefghij'].flatMap((letter) => {
-    const text = JSON.stringify(document.paths).replace(/"(summary|description)":"/g, `$&part${letter} `);
-    return Object.entries(JSON.parse(text)).map(([path, item]) => [`/part${letter}${path}`, item]);
-  });
-  const copy = join(temporaryFolder(), 'tenfold.json');
-  writeFileSync(copy, JSON.stringify({ ...document, paths: Object.fromEntries(copies) }));
-  return copy;
 }
 
 async function timeSearches(file: string) {

@@ -86,7 +86,7 @@ test('a failure or a crash at any step of an image pays at most once, and books 
     'saved, 1 sent',
   ]);
   expect(steps.join('\n')).toMatch(
-    /WITH counted.*INSERT INTO cost_events.*send.*SET confirmed.*publish.*WITH result0/s,
+    /WITH judged.*INSERT INTO cost_events.*send.*SET confirmed.*publish.*WITH ended/s,
   );
 }, 300_000);
 

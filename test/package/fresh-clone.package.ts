@@ -18,7 +18,8 @@ beforeAll(() => {
 
 async function startTwice(uid: number, env: object) {
   const npm = realpathSync(execFileSync('sh', ['-c', 'command -v npm']).toString().trim());
-  for (const projects of [['Apollo'], ['Apollo', 'Apollo']]) {
+  const made = ['Apollo', 'Production'];
+  for (const projects of [made, [...made, ...made]]) {
     const options = { cwd: clone, uid, gid: uid, detached: true, env: { HOME: home, PORT: '0', ...env } };
     const demo = startProcess([npm, 'start'], options);
     try {

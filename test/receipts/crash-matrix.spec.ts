@@ -48,9 +48,9 @@ test('a write that fails at any step is sent at most once, and no answer about i
 
   expect(steps.slice(0, 4)).toEqual([
     expect.stringMatching(/^SELECT asked.place/),
-    expect.stringMatching(/^WITH counted/),
+    expect.stringMatching(/^WITH judged/),
     'HttpClient.send',
-    expect.stringMatching(/^WITH result0/),
+    expect.stringMatching(/^WITH ended/),
   ]);
   expect(outcomes).toEqual(new Set(['completed', 'unknown']));
 });

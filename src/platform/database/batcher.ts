@@ -9,22 +9,31 @@ interface Waiter<Item, Result> {
  * each result is as fresh as one asked for alone.
  */
 export class Batcher<Item, Result = void> {
-  private readonly waiting: Waiter<Item, Result>[] = [];
+  private readonly waiting = new Map<string, Waiter<Item, Result>[]>();
 
-  /** `work` gives the items' results in their order, if they have any. Its failure is that of them all. */
+  /**
+   * `work` gives the items' results in their order, if they have any. Its failure is that of them all.
+   * Only items with the same key share a batch.
+   */
   constructor(
     private readonly maxItems: number,
     private readonly work: (items: Item[]) => Promise<Result[] | void>,
+    private readonly keyOf: (item: Item) => string = () => '',
   ) {}
 
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
-      if (this.waiting.push({ item, resolve, reject }) === 1) setImmediate(() => this.flush());
+      if (this.waiting.size === 0) setImmediate(() => this.flush());
+      const key = this.keyOf(item);
+      if (!this.waiting.has(key)) this.waiting.set(key, []);
+      this.waiting.get(key)!.push({ item, resolve, reject });
     });
   }
 
   private flush(): void {
-    while (this.waiting.length > 0) void this.run(this.waiting.splice(0, this.maxItems));
+    const groups = [...this.waiting.values()];
+    this.waiting.clear();
+    for (const group of groups) while (group.length > 0) void this.run(group.splice(0, this.maxItems));
   }
 
   private async run(batch: Waiter<Item, Result>[]): Promise<void> {
