@@ -140,7 +140,7 @@ One that is "left over" holds quota until the service has proved its bytes gone:
       .listUnattached(
         { companyId, runId, limit, cursor },
         ({ seq: _seq, assetId: _none, ...reservation }) => {
-          const { machineId, hostname, pid: _pid, ...shown } = reservation;
+          const { machineId, hostname, pid: _pid, holdsSlot: _slot, ...shown } = reservation;
           return { ...shown, temporaryFileOn: machineId && hostname };
         },
       );

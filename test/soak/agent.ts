@@ -2,7 +2,6 @@ import { HatchwayClient, HatchwayError } from '../../src/client/index.js';
 import type { Reply, Runner } from '../support/index.js';
 import { NO_FAILOVER } from './balancer.js';
 import type { Dice } from './dice.js';
-import { WORKLOADS } from './workloads/index.js';
 import type { World } from './world.js';
 
 export type Result = Reply['body'];
@@ -15,7 +14,6 @@ interface CallOptions {
   waits?: boolean;
 }
 
-const WEIGHTS = Object.fromEntries(WORKLOADS.map(({ name, weight }) => [name, weight]));
 const RETRY_FOR_MS = 120_000;
 
 const fetchWithoutFailover: typeof fetch = (url, request) =>
@@ -31,9 +29,10 @@ export class Agent {
   ) {}
 
   async step(id: string, dice: Dice) {
-    const kind = dice.weighted(WEIGHTS);
+    const { workloads } = this.world;
+    const kind = dice.weighted(Object.fromEntries(workloads.map(({ name, weight }) => [name, weight])));
     try {
-      await WORKLOADS.find(({ name }) => name === kind)!.step(this, dice, id);
+      await workloads.find(({ name }) => name === kind)!.step(this, dice, id);
     } catch (error) {
       this.expect(false, `A ${kind} failed`, error instanceof HatchwayError ? error.problem : String(error));
     }

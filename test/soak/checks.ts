@@ -8,7 +8,6 @@ import { eventually, sql as query } from '../support/index.js';
 import type { Findings } from './findings.js';
 import type { Usage } from './fleet.js';
 import { LIMITS } from './plan.js';
-import { WORKLOADS } from './workloads/index.js';
 import type { World } from './world.js';
 
 // The pool of ten database connections may be empty at one measurement and full at the next.
@@ -102,13 +101,13 @@ export function checkUsage([first, ...later]: Usage[], findings: Findings) {
 }
 
 /** A soak in which nothing went wrong would pass every other check. */
-export function checkCoverage(findings: Findings) {
+export function checkCoverage({ findings, workloads }: World) {
   for (const event of [
     'kills with calls in flight',
     'requests answered 503',
     'replies lost by the balancer',
     'receipts looked up as their writes were answered',
-    ...WORKLOADS.flatMap(({ mustSee }) => mustSee),
+    ...workloads.flatMap(({ mustSee }) => mustSee),
   ]) {
     findings.check('The faults were felt', findings.countOf(event) > 0, `Never seen: ${event}`);
   }

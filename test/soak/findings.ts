@@ -1,6 +1,8 @@
 export const PROMISES = [
   'No write is duplicated',
   'No acknowledged write lacks its receipt',
+  'No approval is used twice',
+  'No refresh token is used twice',
   'Every answer is true',
   'No quota is passed',
   'The books match the store',

@@ -12,6 +12,7 @@ export interface Attempt {
 }
 
 const RECEIPT_PROMISE = 'No acknowledged write lacks its receipt';
+const APPROVAL_PROMISE = 'No approval is used twice';
 // A copy only hands an undelivered result to a later call. The release has no such column, hence the JSON.
 const SENT = `SELECT * FROM runner_receipts kept WHERE to_jsonb(kept)->>'state' IS DISTINCT FROM 'copied'`;
 
@@ -22,6 +23,7 @@ const isProvisional = ({ result }: Attempt) => result.error === 'api_outcome_unk
 export class History {
   private readonly attempts: Attempt[] = [];
   private readonly receipted = new Map<string, Attempt[]>();
+  private readonly approvalsByNote = new Map<string, number>();
   // These connections go past the faulty links, and see only what is committed.
   private readonly pool: pg.Pool;
 
@@ -41,6 +43,11 @@ export class History {
     if (!call || isProvisional(attempt)) return;
     this.receiptedIn(call.run.binding.taskId).push(attempt);
     void this.checkCommitted(call);
+  }
+
+  /** For a note that a rule holds: how many approvals it has been given. */
+  allow({ id }: Note, approvals: number) {
+    this.approvalsByNote.set(id, approvals);
   }
 
   /** The task's attempts whose receipts must be there for good. */
@@ -63,6 +70,8 @@ export class History {
       const effects = arrivals.filter(({ applied }) => applied).length;
       const kind = arrivals[0].fate === 'held' ? 'A cancelled MCP write' : 'A write';
       findings.check('No write is duplicated', effects <= 1, `${kind} took effect twice`, evidence);
+      const isAllowed = arrivals.length <= (this.approvalsByNote.get(id) ?? Infinity);
+      findings.check(APPROVAL_PROMISE, isAllowed, 'Sent more often than approved', evidence);
       const isAdmitted = arrivals.length <= (told.get(id)?.length ?? 0);
       findings.check('Every answer is true', isAdmitted || !isComplete, 'Sent, but not said to be', evidence);
     }
@@ -100,6 +109,15 @@ export class History {
       LEFT JOIN (SELECT run_id AS id, count(*) FROM (${SENT}) receipt GROUP BY 1) counted USING (id)
       WHERE receipt_count <> coalesce(count, 0)`);
     findings.check(RECEIPT_PROMISE, miscounted.length === 0, 'Receipts are miscounted', miscounted);
+  }
+
+  /** Each use of an approval is one receipt, and no approval has more uses than it was given. */
+  async judgeApprovals() {
+    const { rows } = await this.pool.query(`
+      SELECT id, uses, used, count FROM runner_approvals
+      LEFT JOIN (SELECT approval_id AS id, count(*) FROM runner_receipts GROUP BY 1) counted USING (id)
+      WHERE used > uses OR used <> coalesce(count, 0)`);
+    this.findings.check(APPROVAL_PROMISE, rows.length === 0, 'Uses and receipts differ', rows);
   }
 
   async hasPendingReceipts() {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { get, type ServerResponse } from 'node:http';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
@@ -6,6 +7,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { TLSSocket, createSecureContext } from 'node:tls';
 import { makeCertificates } from '../support/certificates.js';
 import { startHost } from '../support/index.js';
+import { CLIENT_ENV, startRotatingProvider } from '../user-credentials/rotating-provider.js';
 
 /** How often the host treats a request in each way. */
 export const FATES = {
@@ -29,6 +31,7 @@ export interface Note {
 }
 
 const SLOW_MS = 300;
+const TOKEN_SECONDS = 2;
 
 export type SoakHost = Awaited<ReturnType<typeof startSoakHost>>;
 
@@ -44,11 +47,15 @@ export async function startSoakHost() {
   const arrivals = new Map<string, { key: string; fate: Fate; applied: boolean; at: string }[]>();
   const holds = new Map<string, () => Promise<void>>();
   const isApplied = (id: string) => arrivals.get(id)?.some(({ applied }) => applied) ?? false;
+  let edition = 0;
+  const provider = Object.assign(await startRotatingProvider(), { seconds: TOKEN_SECONDS });
 
   const host = await startHost(
-    ['POST /notes', 'GET /notes/{id}', 'GET /exports/{id}'],
+    ['POST /notes', 'GET /notes/{id}', 'GET /exports/{id}', 'GET /me'],
     async (request, response) => {
       host.requests.length = 0;
+      if (request.url === '/openapi.json') return documentOf(host.settings.openapi, edition);
+      if (request.url === '/me') return { person: provider.personOf(request.headers.authorization) };
       // Each request over TLS is to make a handshake of its own.
       if (request.headers['x-slow-tls']) response.setHeader('connection', 'close');
       if (request.method === 'POST') {
@@ -75,12 +82,16 @@ export async function startSoakHost() {
 
   return {
     settings: [
-      { ...common, name: 'plain' },
+      { ...common, name: 'plain', openapi: `${host.url}/openapi.json` },
       { ...common, name: 'slow-tls', baseUrl: front.url, headers: { 'X-Slow-Tls': 'true' } },
     ],
-    env: { NODE_EXTRA_CA_CERTS: front.caFile },
+    personal: { ...host.settings, name: 'personal', auth: provider.auth },
+    env: { NODE_EXTRA_CA_CERTS: front.caFile, ...CLIENT_ENV },
+    provider,
     arrivals,
     isApplied,
+    /** Changes the document of the host `plain`, and gives the number that it now shows. */
+    publish: () => ++edition,
     holdHandshakesUntil: front.holdUntil,
 
     hold(id: string) {
@@ -99,8 +110,16 @@ export async function startSoakHost() {
 
     close() {
       front.close();
-      return host.close();
+      return Promise.all([host.close(), provider.close()]);
     },
+  };
+}
+
+function documentOf(file: string, edition: number) {
+  const document = JSON.parse(readFileSync(file, 'utf8'));
+  return {
+    ...document,
+    paths: { ...document.paths, '/edition': { get: { summary: `Edition ${edition}` } } },
   };
 }
 

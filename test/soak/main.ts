@@ -17,6 +17,8 @@ import { SIZES } from './plan.js';
 import { startPostgres } from './postgres.js';
 import { buildReleasedServer } from './release.js';
 import { Traffic } from './traffic.js';
+import { APPROVAL_RULE } from './workloads/approval.js';
+import { WORKLOADS } from './workloads/index.js';
 import type { World } from './world.js';
 
 const MEASUREMENTS = 4;
@@ -40,13 +42,18 @@ const findings = new Findings();
 const program = options.release ? await buildReleasedServer() : built('test/support/serve.ts');
 const balancer = new Balancer(findings, new Dice(`${options.seed} balancer`));
 const [postgres, host] = await Promise.all([startPostgres(), startSoakHost(), balancer.listen()]);
-const fleet = new Fleet(
-  { program, settings: { hosts: host.settings }, env: host.env, databaseUrl: postgres.url },
-  balancer,
-  findings,
-);
+// The release would not start with the newer settings.
+const settings = options.release
+  ? { hosts: host.settings }
+  : {
+      publicUrl: balancer.url,
+      hosts: [...host.settings.map((shared) => ({ ...shared, rules: [APPROVAL_RULE] })), host.personal],
+    };
+const workloads = WORKLOADS.filter(({ isNew }) => !(isNew && options.release));
+host.provider.beforeAnswering = () => findings.count('tokens refreshed');
+const fleet = new Fleet({ program, settings, env: host.env, databaseUrl: postgres.url }, balancer, findings);
 const [history, janitor] = [new History(postgres.url, findings), new Janitor(balancer.url, findings)];
-const world: World = { balancer, findings, fleet, history, host, janitor, postgres };
+const world: World = { balancer, findings, fleet, history, host, janitor, postgres, workloads };
 
 let isComplete = true;
 try {
@@ -58,6 +65,7 @@ try {
 // After the processes have ended, so that a write which leaves late is counted too.
 await fleet.close('SIGKILL');
 history.judgeWrites(host, { isComplete });
+findings.check('No refresh token is used twice', host.provider.reuses === 0, 'Uses', host.provider.reuses);
 console.log(`\n${findings.report()}`);
 await Promise.all([host.close(), postgres.close()]);
 process.exit(findings.allHeld ? 0 : 1);
@@ -68,7 +76,11 @@ async function soak() {
   await fleet.start();
   const agents: Agent[] = [];
   for (let at = 0; at < runs; at++) {
-    const binding = { companyId: `company-${at % size.companies}`, agentId: `agent-${at}` };
+    const binding = {
+      companyId: `company-${at % size.companies}`,
+      agentId: `agent-${at}`,
+      responsibleUserId: `person-${at}`,
+    };
     agents.push(new Agent(await fleet.survivor.admit(binding), world));
   }
 
@@ -77,9 +89,10 @@ async function soak() {
   (await stopWatching()).forEach(say);
 
   checkUsage(usage, findings);
-  checkCoverage(findings);
+  checkCoverage(world);
   await eventually(async () => !(await history.hasPendingReceipts()));
   await history.judgeReceipts();
+  if (!options.release) await history.judgeApprovals();
   await checkStorage(world);
   balancer.close();
   await fleet.close('SIGTERM');

@@ -17,6 +17,7 @@ export interface World {
   host: SoakHost;
   janitor: Janitor;
   postgres: SoakPostgres;
+  workloads: Workload[];
 }
 
 /** One kind of thing that agents do. To add one, give it a file in workloads/ and a line in that folder's index. */
@@ -26,6 +27,8 @@ export interface Workload {
   weight: number;
   /** Events that it counts. A soak in which one of them never happens has not tested it, and fails. */
   mustSee: string[];
+  /** The last release has nothing of the kind, so a soak of that release leaves it out. */
+  isNew?: true;
   /** `id` is unique in the soak. A step that throws is a broken promise. */
   step(agent: Agent, dice: Dice, id: string): Promise<void>;
 }

@@ -20,8 +20,13 @@ type ArmedTrial = Trial & { calls: number; hasFailed?: boolean };
 
 const MAX_STEPS = 200;
 // These run by a timer at any moment, and so are no steps of an action.
-const BY_TIMER =
-  /^INSERT INTO runner_events .* 'hatchway'|^UPDATE \w+ SET (pending_until = now|lease_until = (clock|now))/;
+const BY_TIMER = [
+  /^INSERT INTO runner_events .* 'hatchway'/,
+  /^UPDATE \w+( run)? SET (pending_until|lease_until|unknown_at|refresh_until) = (clock|now)/,
+  /^WITH ended AS .* unknown_at <= now\(\) FOR UPDATE SKIP LOCKED/,
+  /FROM runner_runs WHERE status = 'active' AND lease_until < now/,
+  /runner_host_(documents|processes)/,
+];
 
 /**
  * Fails step N of an action, before and after its effect, and raises N until no step is left.
@@ -58,7 +63,10 @@ export class Faults {
       <Row>(sql: string | Statement, parameters?: unknown[]) => {
         const text = (typeof sql === 'string' ? sql : sql.text).trim().replace(/\s+/g, ' ');
         const run = () => query<Row>(sql as string, parameters);
-        const isStep = !BY_TIMER.test(text) && !ignore?.test(text) && (only?.test(text) ?? true);
+        const isStep =
+          !BY_TIMER.some((pattern) => pattern.test(text)) &&
+          !ignore?.test(text) &&
+          (only?.test(text) ?? true);
         return isStep ? this.step(text.slice(0, 80), run, outage) : run();
       };
     const transaction = database.transaction.bind(database);
