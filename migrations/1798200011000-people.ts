@@ -37,15 +37,15 @@ export class People1798200011000 implements MigrationInterface {
         expires_at timestamptz NOT NULL
       );
 
-      ALTER TABLE runner_runs ADD is_standing boolean NOT NULL DEFAULT false;
-      CREATE UNIQUE INDEX runner_runs_one_standing ON runner_runs (company_id, responsible_user_id)
-        WHERE is_standing AND status = 'active';
+      ALTER TABLE runner_runs ADD is_personal boolean NOT NULL DEFAULT false;
+      CREATE UNIQUE INDEX runner_runs_one_personal ON runner_runs (company_id, responsible_user_id)
+        WHERE is_personal AND status = 'active';
     `);
   }
 
   async down(queryRunner: QueryRunner): Promise<void> {
     await queryRunner.query(`
-      ALTER TABLE runner_runs DROP is_standing;
+      ALTER TABLE runner_runs DROP is_personal;
       DROP TABLE runner_consents, runner_user_credentials;
     `);
   }

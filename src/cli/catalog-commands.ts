@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { type Limits, StartError } from '../../config/index.js';
-import { type HostCatalog, loadHostCatalog } from '../catalog/index.js';
+import { StartError } from '../../config/index.js';
+import type { HostCatalog } from '../catalog/index.js';
 import { answerSearch, findOperations, readQuerySet, runTrials, scoresOf } from '../search/index.js';
 import { Problem, stringifyJson } from '../platform/index.js';
 import { checkReport, evalReport, rankingReport } from './catalog-reports.js';
-import { addHostOptions, type HostOptions, loadHosts } from './host-options.js';
+import { addHostOptions, type HostOptions } from './host-options.js';
+import { loadCatalogs } from './load-catalogs.js';
 import { counted, print } from './terminal.js';
 
 interface CatalogOptions extends HostOptions {
@@ -81,19 +82,6 @@ async function evaluate(options: CatalogOptions & { queries: string }): Promise<
   );
   if (!options.json) return print(evalReport(trials));
   console.log(JSON.stringify({ ...scoresOf(trials), misses: trials.filter(({ recall }) => recall < 1) }));
-}
-
-async function loadCatalogs(options: CatalogOptions): Promise<{ catalogs: HostCatalog[]; limits: Limits }> {
-  const { source, hosts, limits } = loadHosts(options);
-  if (hosts.length === 0) throw new StartError(`${source}: has no hosts. Add one under "hosts".`);
-  const chosen = hosts.filter(({ name }) => name === (options.host ?? name));
-  if (chosen.length === 0) {
-    const names = hosts.map(({ name }) => name).join(', ');
-    throw new StartError(`--host "${options.host}" is not in ${source}. Use one of: ${names}.`);
-  }
-  const catalogs: HostCatalog[] = [];
-  for (const host of chosen) catalogs.push(await loadHostCatalog(host, limits, source));
-  return { catalogs, limits };
 }
 
 /** An operation that did not load would otherwise look like a miss of the search. */

@@ -6,7 +6,7 @@ import { HatchwayModule } from '../app/index.js';
 import { StdioSessions } from '../mcp/index.js';
 import { isId, JsonLogger, Problem } from '../platform/index.js';
 import { addHostOptions } from './host-options.js';
-import { type McpOptions, prepareSitting } from './mcp-settings.js';
+import { type McpOptions, prepareStdioRun } from './mcp-settings.js';
 import { reloadOnHangUp, stopOnSignal } from './signals.js';
 
 const MAX_NAME_LENGTH = 100;
@@ -43,12 +43,12 @@ export function addMcpCommand(program: Command): void {
 async function serveMcp(options: McpOptions): Promise<void> {
   // One stray line from any library would break the protocol.
   globalThis.console = new Console(process.stderr);
-  const { settings, binding } = prepareSitting(options);
+  const { settings, binding } = prepareStdioRun(options);
   const app = await NestFactory.createApplicationContext(HatchwayModule.withSettings(settings), {
     logger: new JsonLogger(settings.logLevel),
     abortOnError: false,
   });
-  reloadOnHangUp(app, () => prepareSitting(options).settings);
+  reloadOnHangUp(app, () => prepareStdioRun(options).settings);
   const session = await app
     .get(StdioSessions)
     .open(binding)

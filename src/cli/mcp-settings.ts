@@ -22,8 +22,8 @@ export interface McpOptions extends HostOptions {
   agent?: string;
 }
 
-/** For one person's long sitting. A settings file still has the last word. */
-const SITTING_LIMITS: Limits = {
+/** For a run that lasts as long as one person keeps their client open. A settings file still has the last word. */
+const STDIO_LIMITS: Limits = {
   ...DEFAULT_LIMITS,
   uploadBytes: GIB,
   installBytes: GIB,
@@ -33,9 +33,9 @@ const SITTING_LIMITS: Limits = {
 export const NO_COMPANY = 'local';
 
 /** The settings of `hatchway mcp`, and the binding of its run. */
-export function prepareSitting(options: McpOptions): { settings: Settings; binding: Binding } {
+export function prepareStdioRun(options: McpOptions): { settings: Settings; binding: Binding } {
   // It listens nowhere, so a PORT meant for the project in this folder is none of its business.
-  const settings = resolveSettings(requireSettings(options), { ...process.env, PORT: '' }, SITTING_LIMITS);
+  const settings = resolveSettings(requireSettings(options), { ...process.env, PORT: '' }, STDIO_LIMITS);
   const { company: companyId = NO_COMPANY, readOnly, inlineBytes } = options;
   if (!settings.hosts.some(({ companies }) => companies?.includes(companyId) ?? true)) {
     throw new StartError(

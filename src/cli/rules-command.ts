@@ -4,7 +4,6 @@ import {
   type BoundRule,
   type HostCatalog,
   type Judgement,
-  loadHostCatalog,
   Locator,
   type Operation,
   splitId,
@@ -12,7 +11,8 @@ import {
 import { explainRules } from '../dispatch/index.js';
 import { type JsonObject, Problem } from '../platform/index.js';
 import { restrictingModes } from '../runs/index.js';
-import { addHostOptions, type HostOptions, loadHosts } from './host-options.js';
+import { addHostOptions, type HostOptions } from './host-options.js';
+import { loadCatalogs } from './load-catalogs.js';
 import { print } from './terminal.js';
 
 interface ExplainOptions extends HostOptions {
@@ -51,9 +51,7 @@ export function addRulesCommand(program: Command): void {
 
 async function explain(words: string[], options: ExplainOptions): Promise<void> {
   const [method, path] = splitId(words.join(' '));
-  const { source, hosts, limits } = loadHosts(options);
-  const chosen = hosts.filter(({ name }) => name === (options.host ?? name));
-  const catalogs = await Promise.all(chosen.map((host) => loadHostCatalog(host, limits, source)));
+  const { catalogs, limits } = await loadCatalogs(options);
   const found = catalogs.flatMap((catalog) => locate(catalog, method, path) ?? []);
   if (found.length === 0) {
     throw new StartError(

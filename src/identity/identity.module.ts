@@ -5,10 +5,10 @@ import { AccessTokens } from './access-tokens.js';
 import { IdentityProvider } from './identity-provider.js';
 import { ResourceMetadataController } from './resource-metadata.controller.js';
 import { SignInController } from './sign-in.controller.js';
-import { StandingRuns } from './standing-runs.js';
+import { PersonalRuns } from './personal-runs.js';
 
 // Nest makes a guard in the module of the route that names it, so these are what the guard needs there.
-const shared = [AccessTokens, IdentityProvider, StandingRuns];
+const shared = [AccessTokens, IdentityProvider, PersonalRuns];
 
 @Module({
   imports: [RunsModule, WebModule],

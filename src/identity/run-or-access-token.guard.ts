@@ -6,9 +6,9 @@ import { PublicAddress } from '../web/index.js';
 import { AccessTokens } from './access-tokens.js';
 import { IdentityProvider } from './identity-provider.js';
 import { METADATA_PATH } from './resource-metadata.controller.js';
-import { StandingRuns } from './standing-runs.js';
+import { PersonalRuns } from './personal-runs.js';
 
-/** Takes a run token or, with `identity`, an access token, which speaks for its person's standing run. */
+/** Takes a run token or, with `identity`, an access token, which speaks for its person's personal run. */
 @Injectable()
 export class RunOrAccessTokenGuard implements CanActivate {
   constructor(
@@ -16,7 +16,7 @@ export class RunOrAccessTokenGuard implements CanActivate {
     private readonly address: PublicAddress,
     private readonly provider: IdentityProvider,
     private readonly runTokens: RunTokenGuard,
-    private readonly standingRuns: StandingRuns,
+    private readonly personalRuns: PersonalRuns,
   ) {}
 
   canActivate(context: ExecutionContext): boolean | Promise<boolean> {
@@ -44,8 +44,8 @@ export class RunOrAccessTokenGuard implements CanActivate {
       );
     }
     if (await this.accessTokens.isRunToken(token)) return this.runTokens.verify(request);
-    const person = this.standingRuns.personOf(await this.accessTokens.verify(token));
-    return this.runTokens.accept(request, await this.standingRuns.of(person));
+    const person = this.personalRuns.personOf(await this.accessTokens.verify(token));
+    return this.runTokens.accept(request, await this.personalRuns.of(person));
   }
 
   private challenge(request: FastifyRequest): string {

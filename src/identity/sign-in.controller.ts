@@ -14,7 +14,7 @@ import {
   Sessions,
 } from '../web/index.js';
 import { IdentityProvider } from './identity-provider.js';
-import { StandingRuns } from './standing-runs.js';
+import { PersonalRuns } from './personal-runs.js';
 
 /** It waits in a cookie, so only the browser that began a sign-in can complete it, and a stranger's visit stores nothing. */
 interface Attempt {
@@ -41,7 +41,7 @@ export class SignInController implements OnModuleInit {
     private readonly pages: Pages,
     private readonly provider: IdentityProvider,
     private readonly sessions: Sessions,
-    private readonly standingRuns: StandingRuns,
+    private readonly personalRuns: PersonalRuns,
   ) {}
 
   onModuleInit(): void {
@@ -81,7 +81,7 @@ export class SignInController implements OnModuleInit {
     if (!answer.has('code')) throw providerRefused(answer);
 
     const claims = await this.exchange(answer, attempt);
-    const person = this.standingRuns.personOf(claims.sub);
+    const person = this.personalRuns.personOf(claims.sub);
     const shownName = [claims.preferred_username, claims.name].find(isId);
     await this.audit.record('user.signed_in', person, { userId: person.userId });
     this.sessions.begin(reply, { name: person.userId, shownName, isAdmin: false, person });

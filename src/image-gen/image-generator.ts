@@ -61,9 +61,9 @@ export class ImageGenerator {
   private async bookInTurn(purchase: Purchase): Promise<void> {
     const deadline = performance.now() + this.settings.limits.downloadMs;
     do {
-      const standing = await this.ledger.book(purchase);
-      if (standing === 'open') return;
-      if (standing === 'spent') throw budgetExceeded();
+      const budget = await this.ledger.book(purchase);
+      if (budget === 'open') return;
+      if (budget === 'spent') throw budgetExceeded();
       await sleep(TURN_POLL_MS);
       this.shutdown.assertNotBegun();
     } while (performance.now() < deadline);

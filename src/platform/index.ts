@@ -41,7 +41,7 @@ export * from './json.js';
 export { cannotFit, MalformedJson, parseIncoming, requestTooLarge } from './json/incoming.js';
 export { LateChanges } from './leases/late-changes.js';
 export { type Lease, Stopwatch } from './leases/lease.js';
-export { type LeaseKind, Leases } from './leases/leases.js';
+export { type LeaseKind, Leases, RENEWALS_PER_LEASE } from './leases/leases.js';
 export { describeError, JsonLogger } from './logging.js';
 export { Metrics } from './metrics.js';
 export { PlatformModule } from './platform.module.js';

@@ -68,8 +68,8 @@ export class ReceiptStore implements OnModuleInit {
     };
   }
 
-  limitOf({ isStanding }: NewReceipt['run']): number {
-    return isStanding ? Infinity : this.settings.limits.receiptsPerRun;
+  limitOf({ isPersonal }: NewReceipt['run']): number {
+    return isPersonal ? Infinity : this.settings.limits.receiptsPerRun;
   }
 
   /** False if the run has changed or is at its limit, the step is taken, or the same write is in the way. */

@@ -33,7 +33,7 @@ type NewRun = Omit<
   | 'generation'
   | 'scope'
   | 'admittedMode'
-  | 'isStanding'
+  | 'isPersonal'
   | 'receiptCount'
   | 'createdAt'
   | 'endedAt'
@@ -51,7 +51,7 @@ export class Admission {
     private readonly workspaces: Workspaces,
   ) {}
 
-  async admit(binding: Binding, { isStanding = false } = {}): Promise<AdmittedDto> {
+  async admit(binding: Binding, { isPersonal = false } = {}): Promise<AdmittedDto> {
     const run = await this.check(binding);
     const { id: runId, companyId, agentId, taskId } = run;
     return this.database.transaction(async (transaction) => {
@@ -67,7 +67,7 @@ export class Admission {
         await transaction.manager.insert(RunRecord, {
           ...run,
           scope,
-          isStanding,
+          isPersonal,
           admittedMode: task.workMode,
         });
         await this.audit.record(

@@ -17,7 +17,7 @@ export interface AuthorityRow {
   api_tools: boolean;
   provider: string | null;
   kind: RunKind;
-  is_standing: boolean;
+  is_personal: boolean;
   connection_id: string | null;
   sealed_secrets: Buffer | null;
   assignee_agent_id: string | null;
@@ -31,7 +31,7 @@ export interface AuthorityRow {
 export function authoritySql({ runId = '$1', columns = '', joins = '' } = {}): string {
   return `
     SELECT run.status, run.generation, run.agent_id, run.task_id, run.responsible_user_id, run.scope, run.hosts,
-      run.api_tools, run.provider, run.kind, run.is_standing, run.connection_id, run.sealed_secrets,
+      run.api_tools, run.provider, run.kind, run.is_personal, run.connection_id, run.sealed_secrets,
       task.assignee_agent_id, task.work_mode, task.plan_accepted, agent.status AS agent_status, agent.permissions
       ${columns && `, ${columns}`}
     FROM runner_runs run
@@ -107,7 +107,7 @@ export class Authority {
       apiTools: row.api_tools,
       provider: row.provider ?? undefined,
       kind: row.kind,
-      isStanding: row.is_standing,
+      isPersonal: row.is_personal,
       workspace,
       connectionId: row.connection_id ?? undefined,
       permissions: row.permissions,

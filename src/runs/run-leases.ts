@@ -6,6 +6,7 @@ import {
   Database,
   describeError,
   type Queryable,
+  RENEWALS_PER_LEASE,
   Stopwatch,
 } from '../platform/index.js';
 import { type RunAttachment, Runs } from './runs.service.js';
@@ -15,8 +16,6 @@ export interface RunLease {
   revive(): Promise<void> | undefined;
   end(): void;
 }
-
-const RENEWALS_PER_LEASE = 3;
 
 // A laptop that sleeps looks just like a process that has died, so a run that lapsed goes on if its process comes back.
 const RENEW = `

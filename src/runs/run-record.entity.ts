@@ -21,7 +21,7 @@ export class RunRecord {
   @Column('text', { name: 'hosts_had', array: true }) hostsHad!: string[] | null;
   @Column('boolean', { name: 'api_tools' }) apiTools!: boolean;
   @Column('text') provider!: string | null;
-  @Column('boolean', { name: 'is_standing' }) isStanding!: boolean;
+  @Column('boolean', { name: 'is_personal' }) isPersonal!: boolean;
   @Column('text') kind!: RunKind;
   @Column('text', { name: 'connection_id' }) connectionId!: string | null;
   @Column('bytea', { name: 'sealed_secrets' }) sealedSecrets!: Buffer | null;

@@ -35,7 +35,7 @@ export interface Run extends Caller, RunClaims {
   provider?: string;
   kind: RunKind;
   /** It serves a person who signs in, for as long as they do, and so it has no receipt limit. */
-  isStanding?: boolean;
+  isPersonal?: boolean;
   workspace?: RunWorkspace;
   connectionId?: string;
   /** The agent's. */

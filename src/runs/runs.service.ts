@@ -96,7 +96,7 @@ export class Runs {
       const run = await this.find(runId, transaction);
       const wasActive = await this.end(runId, 'stopped', transaction);
       // The person's next request would otherwise get a new run, as if nothing had been stopped.
-      if (wasActive && run.isStanding) await this.agents.pause(run.companyId, run.agentId, transaction);
+      if (wasActive && run.isPersonal) await this.agents.pause(run.companyId, run.agentId, transaction);
       if (wasActive) await this.audit.record('admin.run_stopped', subjectOf(run), {}, transaction);
     });
     return this.view(await this.find(runId));
@@ -146,7 +146,7 @@ export class Runs {
       generation: _generation,
       bindingDigest: _digest,
       hostsHad: _had,
-      isStanding: _isStanding,
+      isPersonal: _isPersonal,
       sealedSecrets,
       ...shown
     } = run;

@@ -2,7 +2,7 @@ import { KIB, type WorkMode } from '../../config/index.js';
 import type { HostCatalog, Operation } from '../catalog/index.js';
 import { invalidArguments, type JsonObject, quoted } from '../platform/index.js';
 import { SearchCursors } from './cursor.js';
-import { twinNotesOf } from './derived.js';
+import { sharedRouteNotesOf } from './derived.js';
 import { findOperations } from './find-operations.js';
 import { hintFor, overviewHint } from './hints.js';
 import { type HostOverview, operationsOfGroup, overviewOf } from './overview/overview.js';
@@ -157,7 +157,7 @@ function subjectOf(operation: Operation, { catalogs, dedicatedTools }: SearchSco
   return {
     operation,
     bindsCompany: catalog?.host.bindCompany ?? false,
-    note: operation.docs.note ?? (catalog && twinNotesOf(catalog).get(operation)),
+    note: operation.docs.note ?? (catalog && sharedRouteNotesOf(catalog).get(operation)),
     dedicatedTools: dedicatedTools?.(operation) ?? [],
   };
 }

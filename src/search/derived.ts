@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { ASSET_CONTENT_OPERATION, type HostCatalog, type Operation } from '../catalog/index.js';
 import { groupOperations } from './overview/groups.js';
 import { SearchIndex } from './ranking/search-index.js';
-import { twinNotes } from './twins.js';
+import { sharedRouteNotes } from './shared-routes.js';
 
 /** Derives a value at its first use, so that a start does not pay for it and a reloaded catalog gets its own. */
 function perCatalog<T>(derive: (catalog: HostCatalog) => T): (catalog: HostCatalog) => T {
@@ -30,6 +30,7 @@ export const digestOf = perCatalog((catalog) => {
 });
 
 /** A summary that a rule gave already says which id an operation takes. */
-export const twinNotesOf = perCatalog(
-  (catalog) => new Map([...twinNotes(listedOf(catalog))].filter(([twin]) => !catalog.summarised.has(twin))),
+export const sharedRouteNotesOf = perCatalog(
+  (catalog) =>
+    new Map([...sharedRouteNotes(listedOf(catalog))].filter(([one]) => !catalog.summarised.has(one))),
 );

@@ -203,7 +203,7 @@ describe('installing', () => {
     expect(tree(root)).toEqual({ 'list.json': '[1,2,3]' });
   });
 
-  test('twins stage one file between them', async () => {
+  test('two repeats stage one file between them', async () => {
     const stage = jest.spyOn(LocalWorkspace.prototype, 'stage');
     const replies = await Promise.all(Array.from({ length: 10 }, () => runner.call(TOOL, args, 'one')));
     const kinds = replies.map(({ body }) => body.code ?? (body.replayed ? 'replayed' : 'first'));

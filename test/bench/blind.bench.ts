@@ -9,7 +9,7 @@ import { type Figure, median } from './figure.js';
 
 export default async function blindBench(): Promise<Figure[]> {
   const figures: Figure[] = [];
-  for (const folder of ['familiar/third', 'blind/tuning', 'blind/held-out'])
+  for (const folder of ['familiar/directory', 'blind/tuning', 'blind/held-out'])
     figures.push(...(await figuresOf(folder)));
   return figures;
 }

@@ -17,7 +17,7 @@ const SETS: [string, QuerySet[], Partial<Record<keyof Scores, string>>][] = [
   ['Asana, Discord, OpenAI, Stripe and Twilio', FAMILIAR, HITS],
   [
     'GitHub',
-    [{ queries: 'test/search/queries/familiar/second/github.jsonl', load: () => load(githubDocument()) }],
+    [{ queries: 'test/search/queries/familiar/corpus/github.jsonl', load: () => load(githubDocument()) }],
     HITS,
   ],
   ['Paperclip, keywords', [withPaperclipAdapter(publicSet('paperclip').queries)], HITS],

@@ -68,7 +68,7 @@ async function costsOf(jobs: [work: 'parse' | 'load', file: string][]) {
 async function timeSearches(file: string) {
   const catalog = await load(file);
   const scope = { catalogs: [catalog], inlineBytes: DEFAULT_LIMITS.inlineBytes };
-  const queries = await readQuerySet('test/search/queries/familiar/second/github.jsonl');
+  const queries = await readQuerySet('test/search/queries/familiar/corpus/github.jsonl');
   const meanMs = (answer: (query: string) => unknown) => {
     const startedAt = performance.now();
     for (const { query } of queries) assert(answer(query));

@@ -219,7 +219,7 @@ describe('query_artifact', () => {
   });
 
   test('takes a cursor only for the artifact and the question that gave it', async () => {
-    const [artifactId, twin] = [await saveRows(3), await saveRows(3)];
+    const [artifactId, other] = [await saveRows(3), await saveRows(3)];
     const args = { pointer: '/items', fields: ['price'], limit: 1 };
     const cursor: string = (await query(artifactId, args)).body.result.nextCursor;
     expect((await query(artifactId, { ...args, cursor, limit: 5 })).body.result.items).toHaveLength(2);
@@ -229,7 +229,7 @@ describe('query_artifact', () => {
         status: 400,
         body: { code: 'invalid_cursor' },
       });
-    await expectRefusal(twin, {});
+    await expectRefusal(other, {});
     await expectRefusal(artifactId, { fields: ['id'] });
     await expectRefusal(artifactId, { where: { price: 1.1 } });
     await expectRefusal(artifactId, { cursor: 2 });

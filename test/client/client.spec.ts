@@ -136,11 +136,11 @@ describe('retrying', () => {
     const release = holdAnswer();
     const first = client.call('call_api', CREATE);
     await eventually(() => host.requests.length);
-    const twin = client.call('call_api', CREATE).catch((error) => error);
+    const repeat = client.call('call_api', CREATE).catch((error) => error);
     await eventually(() => proxy.statuses.length).finally(release);
 
     await first;
-    expect(await twin).toMatchObject({ code: 'call_in_progress', problem: { outcome: 'not_sent' } });
+    expect(await repeat).toMatchObject({ code: 'call_in_progress', problem: { outcome: 'not_sent' } });
     expect(host.requests).toHaveLength(1);
   });
 

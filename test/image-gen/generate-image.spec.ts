@@ -233,14 +233,14 @@ describe('a call that gives no image', () => {
 });
 
 describe('paying once', () => {
-  test('twins on two instances, and retries after them, make one request', async () => {
+  test('repeats on two instances, and retries after them, make one request', async () => {
     const runners = [artist.runner, artist.runner.at(peer)];
     const answered: string[] = [];
     whileGenerating(() => eventually(() => answered.length === 9));
-    const twins = Array.from({ length: 10 }, async (_, index) => {
+    const repeats = Array.from({ length: 10 }, async (_, index) => {
       answered.push((await runners[index % 2].call(TOOL, ARGS, 'one')).body.code);
     });
-    await Promise.all(twins);
+    await Promise.all(repeats);
     expect(answered).toEqual([...Array(9).fill('call_in_progress'), undefined]);
     for (const runner of runners) {
       expect((await runner.call(TOOL, ARGS, 'one')).body).toMatchObject({ replayed: true, result: SAVED });

@@ -4,7 +4,7 @@ import { type DocumentHost, startDocumentHost } from '../catalog/document-host.j
 import { command } from '../cli/command.js';
 import { eventually, type Hatchway, startHatchway, temporaryFolder } from '../support/index.js';
 import { ERAS } from './fixtures.js';
-import { sitBeside } from './sitting.js';
+import { startStdioBeside } from './stdio-process.js';
 
 let host: DocumentHost;
 let added: DocumentHost;
@@ -22,7 +22,7 @@ it.each(ERAS)(
     const file = join(temporaryFolder(), 'hatchway.json');
     writeFileSync(file, JSON.stringify({ hosts: [host.settings] }));
     host.paths = ['/items'];
-    const mcp = await sitBeside(hatchway, file, era);
+    const mcp = await startStdioBeside(hatchway, file, era);
     let told = 0;
     mcp.client.setNotificationHandler('notifications/tools/list_changed', () => void told++);
     if (era !== 'legacy') await mcp.client.listen({ toolsListChanged: true });

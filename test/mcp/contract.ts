@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { eventually } from '../support/index.js';
 import { EXPORT, HOST_TOKEN, type McpClient, type ProjectsHost } from './fixtures.js';
 
-export interface Sitting {
+export interface Connected {
   mcp: McpClient;
   host: ProjectsHost;
   workspace: string;
 }
 
 /** What the official client can do, whatever the transport and the revision of the protocol. */
-export function mcpContract(current: () => Sitting) {
+export function mcpContract(current: () => Connected) {
   let mcp: McpClient;
   let host: ProjectsHost;
   let workspace: string;

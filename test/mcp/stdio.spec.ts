@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { MIB } from '../../config/index.js';
-import { prepareSitting } from '../../src/cli/mcp-settings.js';
+import { prepareStdioRun } from '../../src/cli/mcp-settings.js';
 import { built, createDatabase, eventually, sql, startCli, temporaryFolder } from '../support/index.js';
 import { mcpContract } from './contract.js';
 import {
@@ -37,7 +37,7 @@ async function sit(more: string[] = [], era?: (typeof ERAS)[number]) {
   return { ...(await connect(transport, era)), pid: transport.pid! };
 }
 
-describe('two sittings, started at once with no set-up', () => {
+describe('two processes, started at once with no set-up', () => {
   let first: McpClient & { pid: number };
   let readOnly: McpClient;
   beforeAll(async () => {
@@ -156,7 +156,7 @@ it('explains a workspace that cannot be used, in one line on standard error', as
   expect(stderr).toMatch(/^hatchway: .*"\/no\/such" is not a folder.*--no-workspace\.\n$/);
 });
 
-describe('the settings of a sitting', () => {
+describe('the settings of a stdio run', () => {
   beforeAll(
     () => void jest.replaceProperty(process, 'env', { TEST_FOLDER: process.env.TEST_FOLDER, ...env }),
   );
@@ -170,13 +170,13 @@ describe('the settings of a sitting', () => {
   }
 
   it('suit a long day, unless the settings file says otherwise', () => {
-    expect(prepareSitting({ openapi }).settings.limits).toMatchObject({
+    expect(prepareStdioRun({ openapi }).settings.limits).toMatchObject({
       smallCaptureBytes: 8 * 1024 * 1024,
       receiptsPerRun: Infinity,
       runTokenSeconds: Infinity,
     });
     const config = configOf({ hosts: [{ name: 'api', openapi }], limits: { receiptsPerRun: 5 } });
-    expect(prepareSitting({ config }).settings.limits.receiptsPerRun).toBe(5);
+    expect(prepareStdioRun({ config }).settings.limits.receiptsPerRun).toBe(5);
   });
 
   it('give another task to each folder, API, mode and agent', () => {
@@ -188,14 +188,14 @@ describe('the settings of a sitting', () => {
       { readOnly: true },
       { agent: 'a' },
     ];
-    const tasks = variants.map((variant) => prepareSitting({ openapi, ...variant }).binding.taskId);
+    const tasks = variants.map((variant) => prepareStdioRun({ openapi, ...variant }).binding.taskId);
     expect(new Set(tasks).size).toBe(variants.length);
   });
 
   it('ask for --company when the hosts are reserved, and then bind it', () => {
     const config = configOf({ hosts: [{ name: 'api', openapi, companies: ['acme'] }] });
-    expect(() => prepareSitting({ config })).toThrow(/pass --company/);
-    expect(prepareSitting({ config, company: 'acme' })).toMatchObject({
+    expect(() => prepareStdioRun({ config })).toThrow(/pass --company/);
+    expect(prepareStdioRun({ config, company: 'acme' })).toMatchObject({
       settings: { hosts: [{ bindCompany: true }] },
       binding: { companyId: 'acme' },
     });

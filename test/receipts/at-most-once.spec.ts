@@ -27,7 +27,7 @@ describe('two processes on one database', () => {
   test('50 concurrent copies of a call make one write', async () => {
     const runner = await first.admit();
     const copies = Array.from({ length: 50 }, (_, index) => runner.at(index % 2 ? first : second));
-    const replies = await Promise.all(copies.map((copy) => copy.call('call_api', create(), 'twin')));
+    const replies = await Promise.all(copies.map((copy) => copy.call('call_api', create(), 'repeat')));
 
     expect(host.requests).toHaveLength(1);
     const answered = replies.filter(({ status }) => status === 200);
@@ -83,11 +83,11 @@ describe('two processes on one database', () => {
 
     const restarted = await spawn({ leaseMs: 1500 });
     try {
-      const twin = await eventually(async () => {
+      const repeat = await eventually(async () => {
         const reply = await runner.at(restarted).call('call_api', create(), 'crash');
         return refusal(reply) !== '409 call_in_progress' && reply.body;
       });
-      expect(twin).toMatchObject({ replayed: true, result: { ok: false, outcome: 'unknown' } });
+      expect(repeat).toMatchObject({ replayed: true, result: { ok: false, outcome: 'unknown' } });
       expect(refusal(await runner.at(restarted).call('call_api', create()))).toBe('409 inspection_required');
       expect(host.requests).toHaveLength(1);
 
@@ -107,13 +107,13 @@ describe('two processes on one database', () => {
       const original = runner.call('call_api', create(), 'late');
       await answers.arrived();
       process.kill(paused.pid, 'SIGSTOP');
-      const twin = () => runner.at(second).call('call_api', create(), 'late');
-      await eventually(async () => (await twin()).body.result?.outcome === 'unknown');
+      const repeat = () => runner.at(second).call('call_api', create(), 'late');
+      await eventually(async () => (await repeat()).body.result?.outcome === 'unknown');
 
       process.kill(paused.pid, 'SIGCONT');
       answers.release();
       expect((await original).body.result.outcome).toBe('completed');
-      expect((await twin()).body).toMatchObject({ replayed: true, result: { outcome: 'completed' } });
+      expect((await repeat()).body).toMatchObject({ replayed: true, result: { outcome: 'completed' } });
       expect(
         (await second.admin('GET', `/admin/v1/unknown-writes?runId=${runner.runId}`)).body.items,
       ).toEqual([]);

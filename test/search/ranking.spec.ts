@@ -110,10 +110,10 @@ it("knows the host's synonyms and reference", async () => {
 
 it('ranks lower what the adapter says is not for agents', async () => {
   const adapter = { name: 'strict', excludesAgents: (authorization) => authorization === 'staff' };
-  const twins = documentOf({ 'GET /x/badges': 'List badges', 'GET /z/badges': 'List badges' });
+  const alike = documentOf({ 'GET /x/badges': 'List badges', 'GET /z/badges': 'List badges' });
   const rules = [{ match: 'GET /x/badges', authorization: 'staff' }];
-  expect(ranking(await load(twins, { rules }), 'badges')[0]).toBe('GET /x/badges');
-  expect(ranking(await load(twins, { rules, adapter }), 'badges')).toEqual([
+  expect(ranking(await load(alike, { rules }), 'badges')[0]).toBe('GET /x/badges');
+  expect(ranking(await load(alike, { rules, adapter }), 'badges')).toEqual([
     'GET /z/badges',
     'GET /x/badges',
   ]);

@@ -3,7 +3,7 @@ import { AuditLog, Problem, type Queryable } from '../../platform/index.js';
 import { Agents, type Run } from '../../runs/index.js';
 
 /** An image's price is known only once it is paid, so an agent with a budget buys one at a time. */
-export type Standing = 'open' | 'buying' | 'spent';
+export type BudgetState = 'open' | 'buying' | 'spent';
 
 // A purchase that began last month may still be running.
 const SPENDING = `
@@ -30,7 +30,7 @@ export class Budgets {
    * Pauses an agent whose budget is spent, but not while that would lose an image being paid for.
    * No other process judges this agent until the transaction ends.
    */
-  async enforce(run: Run, transaction: Queryable): Promise<Standing> {
+  async enforce(run: Run, transaction: Queryable): Promise<BudgetState> {
     const { companyId, agentId } = run;
     await transaction.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [
       JSON.stringify(['image budget', companyId, agentId]),

@@ -3,7 +3,7 @@ import { SETTINGS, type Settings } from '../../../config/index.js';
 import { Database, LateChanges, type LeaseKind, Leases } from '../../platform/index.js';
 import type { Run } from '../../runs/index.js';
 import { MODEL, PROVIDER, type Usage } from '../openai/openai-images.js';
-import { Budgets, type Standing } from './budgets.js';
+import { Budgets, type BudgetState } from './budgets.js';
 import { costOfUsage, RATE_CARD } from './rate-card.js';
 
 /** One attempt to buy one image. */
@@ -44,18 +44,18 @@ export class CostLedger {
     private readonly leases: Leases,
   ) {}
 
-  /** Books the list price if the agent's standing is `open`. The purchase then has the agent's turn. */
-  book({ id, run, callId, listPriceUsd }: Purchase): Promise<Standing> {
+  /** Books the list price if the agent's budget is `open`. The purchase then has the agent's turn. */
+  book({ id, run, callId, listPriceUsd }: Purchase): Promise<BudgetState> {
     const { runId, companyId, agentId, taskId, connectionId } = run;
     return this.database.transaction(async (transaction) => {
       await transaction.query(DROP_UNSENT, [runId, callId]);
-      const standing = await this.budgets.enforce(run, transaction);
-      if (standing !== 'open') return standing;
+      const budget = await this.budgets.enforce(run, transaction);
+      if (budget !== 'open') return budget;
       await transaction.query(BOOK, [
         ...[id, runId, callId, companyId, agentId, taskId, connectionId],
         ...[PROVIDER, MODEL, listPriceUsd, RATE_CARD.date, this.settings.limits.leaseMs],
       ]);
-      return standing;
+      return budget;
     });
   }
 

@@ -24,7 +24,7 @@ const NEW_ISSUE = {
 };
 
 /** What takes each kind of id, where a case and a pipeline item share a route. */
-const TWIN_ROUTES = {
+const SHARED_ROUTES = {
   'GET /api/cases/{}': 'Get',
   'PATCH /api/cases/{}': 'Update',
   'GET /api/cases/{}/events': 'List the events of',
@@ -106,7 +106,7 @@ export const DESCRIPTION_RULES: Rule[] = [
     match: 'POST /api/issues/{id}/interactions/{interactionId}/withdraw',
     summary: 'Withdraw a pending interaction, as the agent that asked',
   },
-  ...Object.entries(TWIN_ROUTES).flatMap(([route, action]) => [
+  ...Object.entries(SHARED_ROUTES).flatMap(([route, action]) => [
     { match: route.replace('{}', '{id}'), summary: `${action} a case, by the id of the case` },
     { match: route.replace('{}', '{caseId}'), summary: `${action} a pipeline item, by the id of the item` },
   ]),

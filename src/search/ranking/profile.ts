@@ -19,7 +19,7 @@ const SEGMENT_END = /[/#?=:]|(?<=[a-z])\.(?![^{]*\})/;
 /** Prefixes, versions, formats and bare verbs, which say nothing of what a path is about. */
 const PATH_NOISE = /^(api|rest|json|get|list|create|update|delete|v\d[a-z\d.]*|[\d.-]+)$|\{[^{}]*\}/gi;
 const ID_WORD = /^([gs]?id|uuid|name|number|key|index|slug)$/;
-/** A path with one of these mostly has an ordinary twin, which is the one that people mean. */
+/** A path with one of these mostly has an ordinary counterpart, which is the one that people mean. */
 const SPECIAL =
   /^(admin|internal|staff|sudo|master|enterprise|simulation|sandbox|legacy|beta|experimental|batch|bulk)$/;
 

@@ -8,14 +8,14 @@ const AGENT_PREFIX = 'user:';
 
 const FIND = prepared(`
   SELECT id AS "runId", company_id AS "companyId", generation FROM runner_runs
-  WHERE company_id = $1 AND responsible_user_id = $2 AND is_standing AND status = 'active'`);
+  WHERE company_id = $1 AND responsible_user_id = $2 AND is_personal AND status = 'active'`);
 
 /**
  * The one active run of each person who signs in. Its agent and task outlive it, so the run that follows an ended one
  * is as paused as that was, has its artifacts, and cannot repeat its writes of unknown outcome blindly.
  */
 @Injectable()
-export class StandingRuns {
+export class PersonalRuns {
   constructor(
     private readonly admission: Admission,
     private readonly database: Database,
@@ -40,7 +40,7 @@ export class StandingRuns {
     const id = AGENT_PREFIX + userId;
     const binding = { companyId, agentId: id, taskId: id, responsibleUserId: userId };
     try {
-      const { runId } = await this.admission.admit(binding, { isStanding: true });
+      const { runId } = await this.admission.admit(binding, { isPersonal: true });
       return { runId, companyId, generation: 1 };
     } catch (error) {
       // Of simultaneous first requests, the unique index lets one through.

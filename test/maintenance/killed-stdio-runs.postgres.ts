@@ -1,11 +1,11 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Retention } from '../../src/maintenance/retention.js';
-import { sitBeside } from '../mcp/sitting.js';
+import { startStdioBeside } from '../mcp/stdio-process.js';
 import { eventually, temporaryFolder } from '../support/index.js';
 import { create, LIST, useService, writesAt } from '../support/service.js';
 
-const SITTINGS = 20;
+const PROCESSES = 20;
 const IN_MID_WRITE = 5;
 const service = useService();
 
@@ -13,21 +13,21 @@ it('clears all that twenty killed stdio processes leave, but for the writes that
   const { hatchway, host } = service;
   const file = join(temporaryFolder(), 'hatchway.json');
   writeFileSync(file, JSON.stringify({ hosts: [host.settings] }));
-  const sittings = [];
-  while (sittings.length < SITTINGS) {
-    const mcp = await sitBeside(hatchway, file);
-    sittings.push(mcp);
+  const processes = [];
+  while (processes.length < PROCESSES) {
+    const mcp = await startStdioBeside(hatchway, file);
+    processes.push(mcp);
     expect((await mcp.call('save_api_response', LIST)).body.ok).toBe(true);
     expect((await mcp.call('call_api', create())).body.ok).toBe(true);
   }
   host.handler = () => undefined;
-  for (const mcp of sittings.slice(0, IN_MID_WRITE))
+  for (const mcp of processes.slice(0, IN_MID_WRITE))
     mcp.call('call_api', create({ name: 'two' })).catch(() => undefined);
-  await eventually(() => writesAt(host).length === SITTINGS + IN_MID_WRITE);
-  for (const mcp of sittings) mcp.signal('SIGKILL');
+  await eventually(() => writesAt(host).length === PROCESSES + IN_MID_WRITE);
+  for (const mcp of processes) mcp.signal('SIGKILL');
 
   const count = async (rows: string) => (await hatchway.sql(`SELECT FROM ${rows}`)).length;
-  await eventually(async () => (await count(`runner_runs WHERE status = 'stopped'`)) === SITTINGS);
+  await eventually(async () => (await count(`runner_runs WHERE status = 'stopped'`)) === PROCESSES);
   await eventually(async () => (await count(`runner_receipts WHERE state = 'lost'`)) === IN_MID_WRITE);
   hatchway.settings.retention = { runs: 1 };
   const clear = async () => {

@@ -1,22 +1,22 @@
 import { type Operation, PLACEHOLDER } from '../catalog/index.js';
 import { lemmasOf } from './language/words.js';
 
-const NAMED_TWINS = 3;
+const NAMED_OTHERS = 3;
 
 /**
  * Operations that differ only in parameter names are one route that takes ids of several things.
  * Gives each a note that says which, as far as its document does.
  */
-export function twinNotes(operations: Operation[]): Map<Operation, string> {
+export function sharedRouteNotes(operations: Operation[]): Map<Operation, string> {
   const byRoute = new Map<string, Operation[]>();
   for (const operation of operations) {
     const route = operation.id.replace(PLACEHOLDER, '{}');
     if (!byRoute.get(route)?.push(operation)) byRoute.set(route, [operation]);
   }
   const notes = new Map<Operation, string>();
-  for (const twins of byRoute.values()) {
-    for (const operation of twins.length > 1 ? twins : []) {
-      const others = twins.slice(0, NAMED_TWINS + 1).filter((twin) => twin !== operation);
+  for (const sharing of byRoute.values()) {
+    for (const operation of sharing.length > 1 ? sharing : []) {
+      const others = sharing.slice(0, NAMED_OTHERS + 1).filter((one) => one !== operation);
       const ids = others.map(({ id }) => id).join(' and ');
       notes.set(
         operation,

@@ -3,7 +3,7 @@ import { ADMIN_TOKEN, built, type Hatchway, temporaryFolder } from '../support/i
 import { connect, type ERAS } from './fixtures.js';
 
 /** The official client on a real `hatchway mcp` that shares a service's database and data folder. */
-export async function sitBeside(
+export async function startStdioBeside(
   { databaseUrl, dataDir, settings }: Hatchway,
   file: string,
   era?: (typeof ERAS)[number],
