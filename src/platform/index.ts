@@ -37,8 +37,8 @@ export {
   type RouteDecorator,
   type RouteOptions,
 } from './http/route.js';
-export * from './json.js';
-export { cannotFit, MalformedJson, parseIncoming, requestTooLarge } from './json/incoming.js';
+export * from './exact-json/index.js';
+export { cannotFit, MalformedJson, parseIncoming, requestTooLarge } from './exact-json/incoming.js';
 export { LateChanges } from './leases/late-changes.js';
 export { type Lease, Stopwatch } from './leases/lease.js';
 export { type LeaseKind, Leases, RENEWALS_PER_LEASE } from './leases/leases.js';

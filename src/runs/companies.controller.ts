@@ -24,15 +24,17 @@ import {
 import { CompanyRecord } from './company.entities.js';
 import { Tasks } from './tasks.js';
 
-const TASK_CHANGES = {
-  'Allow only reads': { workMode: 'ask' },
-  'Hand it to another agent': { assigneeAgentId: 'agent-2' },
-  'Undo both': { workMode: 'standard', assigneeAgentId: 'agent-1' },
-};
-const AGENT_CHANGES = {
-  Pause: { status: 'paused' },
-  Resume: { status: 'active' },
-  'Set a monthly budget for images': { monthlyBudgetUsd: 25 },
+const EXAMPLES = {
+  task: {
+    'Allow only reads': { workMode: 'ask' },
+    'Hand it to another agent': { assigneeAgentId: 'agent-2' },
+    'Undo both': { workMode: 'standard', assigneeAgentId: 'agent-1' },
+  },
+  agent: {
+    Pause: { status: 'paused' },
+    Resume: { status: 'active' },
+    'Set a monthly budget for images': { monthlyBudgetUsd: 25 },
+  },
 };
 
 @ApiTags('Tasks and agents')
@@ -84,7 +86,7 @@ export class CompaniesController {
   changeTask(
     @IdParam('companyId', 'acme') companyId: string,
     @IdParam('taskId', 'task-1') taskId: string,
-    @JsonBody(TaskChanges, { examples: TASK_CHANGES }) changes: TaskChanges,
+    @JsonBody(TaskChanges, { examples: EXAMPLES.task }) changes: TaskChanges,
   ): Promise<TaskDto> {
     return this.tasks.change(companyId, taskId, changes);
   }
@@ -116,7 +118,7 @@ export class CompaniesController {
   changeAgent(
     @IdParam('companyId', 'acme') companyId: string,
     @IdParam('agentId', 'agent-1') agentId: string,
-    @JsonBody(AgentChanges, { examples: AGENT_CHANGES }) changes: AgentChanges,
+    @JsonBody(AgentChanges, { examples: EXAMPLES.agent }) changes: AgentChanges,
   ): Promise<AgentDto> {
     return this.agents.change(companyId, agentId, changes);
   }

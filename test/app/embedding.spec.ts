@@ -220,8 +220,8 @@ describe('the options', () => {
 
 it('exports what it has promised, and nothing by accident', () => {
   expect(Object.keys(exported).sort().join(' ')).toBe(
-    'Admission AssetStoreProvider BooleanField ChoiceField Dispatcher HatchwayClient HatchwayError HatchwayModule ' +
-      'HostAdapterProvider IntegerField NestedField NestedListField NumberField ObjectField Problem TextField ' +
+    'Admission AssetStoreProvider BooleanField ChoiceField Dispatcher ExactNumber HatchwayClient HatchwayError ' +
+      'HatchwayModule HostAdapterProvider IntegerField NestedField NestedListField NumberField ObjectField Problem TextField ' +
       'TextListField ToolProvider WorkspaceFault WorkspaceTypeProvider isHatchwayRoute',
   );
 });

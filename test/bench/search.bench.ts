@@ -1,6 +1,5 @@
 // The cost of the catalog and of a search, on GitHub's document.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { DEFAULT_LIMITS } from '../../config/index.js';
 import { type Operation } from '../../src/catalog/index.js';
 import { answerSearch, readQuerySet } from '../../src/search/index.js';

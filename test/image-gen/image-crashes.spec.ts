@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { Receipts } from '../../src/receipts/index.js';
 import { TransportError } from '../../src/hosts/index.js';
 import { Connections } from '../../src/image-gen/connections/connections.service.js';
 import { OpenAiTransport } from '../../src/image-gen/index.js';
 import { Problem } from '../../src/platform/index.js';
-import type { Faults, Trial } from '../support/faults.js';
+import { recover } from '../receipts/recovery.js';
+import type { Faults } from '../support/faults.js';
 import { built, dumpDatabase, eventually, startProcess } from '../support/index.js';
 import { ENDLESS_LEASE_MS, lapseLeases, watchInstalls } from '../workspaces/breakages.js';
 import { changeAgent, publishedIn } from '../artifact-install/installs.js';
@@ -18,9 +18,7 @@ let sent: jest.SpyInstance;
 
 beforeAll(async () => {
   studio = await startStudio({ limits: { leaseMs: ENDLESS_LEASE_MS, stallMs: 10 } });
-  const { app, settings } = studio.hatchway;
-  // The tests shorten the lease to hurry the ledger's retries. No receipt could be committed within it.
-  Reflect.set(app.get(Receipts), 'settings', { limits: { ...settings.limits } });
+  const { app } = studio.hatchway;
   sent = jest.spyOn(app.get(OpenAiTransport), 'send');
   faults = watchInstalls(studio.hatchway)
     .watch(app.get(Connections), ['find'], () => new Problem(503, 'unavailable', 'Injected outage.'))
@@ -32,11 +30,6 @@ afterAll(async () => {
   await studio.close();
 });
 
-/** A process that lives soon retries a correction of the books; one that has crashed never does. */
-function setRetries({ isCrash }: Trial) {
-  studio.hatchway.settings.limits.leaseMs = isCrash ? ENDLESS_LEASE_MS : 30;
-}
-
 test('a failure or a crash at any step of an image pays at most once, and books what it paid', async () => {
   const { hatchway, openAi } = studio;
   const outcomes = new Set<string>();
@@ -44,22 +37,20 @@ test('a failure or a crash at any step of an image pays at most once, and books 
   const steps = await faults.atEveryStep(async (trial) => {
     const { runner, root, costs } = await studio.admitArtist();
     await changeAgent(hatchway, runner, { monthlyBudgetUsd: 1 });
-    setRetries(trial);
     const { status, body } = await trial.during(() => runner.call(TOOL, ARGS, 'one'));
     const outcome = status === 200 ? (body.result.error ?? 'saved') : 'refused';
     outcomes.add(`${outcome}, ${openAi.requests.length} sent`);
     expect([200, 503]).toContain(status);
 
+    await recover(hatchway, trial);
     if (!trial.isCrash) {
       // One failure loses no image that has arrived, and the books end up exact.
       if (trial.failedAt !== 'StandInTransport.send') expect(['saved', 'refused']).toContain(outcome);
       const prices = { saved: USAGE_PRICE, refused: '' }[outcome] ?? LIST_PRICE;
-      await eventually(async () => {
-        const rows = await hatchway.sql('SELECT cost_usd, pending_until FROM cost_events WHERE run_id = $1', [
-          runner.runId,
-        ]);
-        return rows.map((row) => row.pending_until ?? row.cost_usd).join() === prices;
-      }, 10_000);
+      const rows = await hatchway.sql('SELECT cost_usd, pending_until FROM cost_events WHERE run_id = $1', [
+        runner.runId,
+      ]);
+      expect(rows.map((row) => row.pending_until ?? row.cost_usd).join()).toBe(prices);
     }
 
     await lapseLeases(hatchway, runner);
@@ -93,7 +84,6 @@ test('a failure or a crash at any step of an image pays at most once, and books 
 test('a refund that the database could not take is made later', async () => {
   const { runner, costs } = await studio.admitArtist();
   const { hatchway, openAi } = studio;
-  hatchway.settings.limits.leaseMs = 60;
   const rename = (from: string, to: string) => hatchway.sql(`ALTER TABLE ${from} RENAME TO ${to}`);
   openAi.handler = async (...exchange) => {
     await rename('cost_events', 'away');
@@ -101,7 +91,9 @@ test('a refund that the database could not take is made later', async () => {
   };
   expect(await runner.result(TOOL, ARGS)).toMatchObject({ error: 'moderation_blocked' });
   await rename('away', 'cost_events');
-  await eventually(async () => (await costs()).length === 0);
+  expect(await costs()).toHaveLength(1);
+  await recover(hatchway, { isCrash: false });
+  expect(await costs()).toEqual([]);
 });
 
 test('kill -9 after payment: no retry pays again, the cost stands, and the key has leaked nowhere', async () => {

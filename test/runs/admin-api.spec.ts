@@ -1,3 +1,4 @@
+import { Hosts } from '../../src/hosts/index.js';
 import { LIST, useService } from '../support/service.js';
 
 const service = useService();
@@ -42,9 +43,10 @@ describe('lists', () => {
 describe("a run's hosts", () => {
   /** Runs `look` while the settings have one more host. */
   async function withAnotherHost<Result>(look: () => Promise<Result>) {
-    const { hosts } = service.hatchway.settings;
-    hosts.push({ ...hosts[0], name: 'added' });
-    return look().finally(() => hosts.pop());
+    const hosts = service.hatchway.app.get(Hosts);
+    const before = hosts.all();
+    hosts.replace([...before, { ...before[0], name: 'added' }]);
+    return look().finally(() => hosts.replace(before));
   }
   const hostsOf = async ({ runId }) => (await get(`/runs/${runId}`)).hosts;
 

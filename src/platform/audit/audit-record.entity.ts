@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../exact-json/index.js';
 
 @Entity('runner_audit')
 export class AuditRecord {

@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Logger } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { databaseUnavailable, outageCause } from '../database/outage.js';
-import { type JsonObject, stringifyJson } from '../json.js';
+import { type JsonObject, stringifyJson } from '../exact-json/index.js';
 import { describeError } from '../logging.js';
 import { Metrics } from '../metrics.js';
 import { Problem } from '../problem.js';

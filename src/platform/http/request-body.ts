@@ -1,7 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { GiveBack } from '../allowance.js';
-import { cannotFit, parseIncoming, requestTooLarge } from '../json/incoming.js';
-import { JsonMeter } from '../json/meter.js';
+import { cannotFit, parseIncoming, requestTooLarge } from '../exact-json/incoming.js';
+import { JsonMeter } from '../exact-json/meter.js';
 import { invalidArguments, Problem } from '../problem.js';
 import { type BodiesInFlight, SMALL_BODY_BYTES } from './bodies-in-flight.js';
 

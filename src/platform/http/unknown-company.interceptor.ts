@@ -1,7 +1,7 @@
 import { type CallHandler, type ExecutionContext, Injectable, type NestInterceptor } from '@nestjs/common';
 import { map, type Observable } from 'rxjs';
 import { Database } from '../database/database.js';
-import { isJsonObject } from '../json.js';
+import { isJsonObject } from '../exact-json/index.js';
 import { quoted } from '../problem.js';
 import { isId } from '../validation/fields.js';
 import { requestOf } from './parameters.js';

@@ -1,6 +1,6 @@
 import type { Type } from '@nestjs/common';
 import { generateSchema } from '@nestjs/swagger';
-import { isJsonObject, type JsonObject } from '../json.js';
+import { isJsonObject, type JsonObject } from '../exact-json/index.js';
 
 // Some models' APIs refuse a schema without a type, so `{}` is spelt out. Other items are accepted all the same.
 const ANY_ITEM = {

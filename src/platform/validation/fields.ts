@@ -1,7 +1,7 @@
 import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { IsOptional, ValidateBy, ValidateNested } from 'class-validator';
-import { isJsonObject } from '../json.js';
+import { isJsonObject } from '../exact-json/index.js';
 
 // Each decorator here states a field once, for class-validator and for the advertised schema alike.
 

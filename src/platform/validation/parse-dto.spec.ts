@@ -1,4 +1,4 @@
-import { parseJson } from '../json.js';
+import { parseJson } from '../exact-json/index.js';
 import { dtoSchema } from './dto-schema.js';
 import { IntegerField, JsonField, NestedField, NestedListField, ObjectField, TextField } from './fields.js';
 import { parseDto } from './parse-dto.js';

@@ -1,7 +1,7 @@
 import type { Type } from '@nestjs/common';
 import { validateSync, type ValidationError } from 'class-validator';
 import { MAX_NESTING } from '../../../config/index.js';
-import { ExactNumber, isJsonObject, slicedParseJson } from '../json.js';
+import { ExactNumber, isJsonObject, slicedParseJson } from '../exact-json/index.js';
 import { invalidArguments, quoted } from '../problem.js';
 import { atOnce, type Sliced } from '../slices.js';
 

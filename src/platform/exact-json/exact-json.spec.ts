@@ -10,7 +10,7 @@ import {
   parseJson,
   RawJson,
   stringifyJson,
-} from './json.js';
+} from './index.js';
 import { inSlices } from './slices.js';
 
 describe('JSON that keeps its digits', () => {
