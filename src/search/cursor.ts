@@ -15,13 +15,17 @@ export class SearchCursors {
     private readonly ranking: Operation[],
   ) {
     const digests = catalogs.map(digestOf);
-    this.subject = JSON.stringify([query.trim(), digests, ranking.map(({ id }) => id)]);
+    this.subject = JSON.stringify([query.trim(), digests, ranking.length]);
   }
 
   /** Null past the last result. */
   write(offset: number): string | null {
     if (!(offset > 0 && offset < this.ranking.length)) return null;
-    const check = createHash('sha256').update(`${offset}${this.subject}`).digest('base64url');
+    // If the same results came before it, no later page repeats or skips one.
+    const shown = this.ranking.slice(0, offset).map(({ id }) => id);
+    const check = createHash('sha256')
+      .update(JSON.stringify([this.subject, shown]))
+      .digest('base64url');
     return check.slice(0, CHECK_LENGTH) + offset.toString(36);
   }
 

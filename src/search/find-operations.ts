@@ -76,5 +76,5 @@ function matchesOf(catalogs: HostCatalog[], text: string): Match[] {
 /** A model mostly takes the first result, so that must not destroy what the query did not ask to be rid of. */
 function withHarmlessFirst(matches: Match[]): Match[] {
   const first = matches.find(({ destroysUnasked }) => !destroysUnasked);
-  return first ? [first, ...matches.filter((match) => match !== first)] : matches;
+  return first && first !== matches[0] ? [first, ...matches.filter((match) => match !== first)] : matches;
 }

@@ -39,7 +39,7 @@ const size = SIZES[options.size];
 const say = (line: string) => console.log(`${process.uptime().toFixed(1).padStart(7)} s  ${line}`);
 
 const findings = new Findings();
-const program = options.release ? await buildReleasedServer() : built('test/support/serve.ts');
+const program = options.release ? await buildReleasedServer() : built('test/support/serve-bundled.js');
 const balancer = new Balancer(findings, new Dice(`${options.seed} balancer`));
 const [postgres, host] = await Promise.all([startPostgres(), startSoakHost(), balancer.listen()]);
 // The release would not start with the newer settings.

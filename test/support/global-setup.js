@@ -7,7 +7,7 @@ import { built, transpile } from './transpile.js';
 
 /** Starts one real PostgreSQL for the whole test run, in a process that ends when this one does. */
 export default async function setUp() {
-  transpile();
+  await transpile();
   const folder = mkdtempSync(join(tmpdir(), 'hatchway-test-'));
   chmodSync(folder, 0o711);
   const keeper = fork(built('test/support/postgres-keeper.ts'), [folder], { execArgv: [] });

@@ -96,7 +96,8 @@ export async function spawnHatchway(options: Options & { nodeOptions?: string[] 
   writeFileSync(file, JSON.stringify(values));
   const args = [
     ...(options.nodeOptions ?? []),
-    built('test/support/serve.ts'),
+    // A benchmark, which Jest does not run, measures the service as it ships.
+    built(process.env.JEST_WORKER_ID ? 'test/support/serve-bundled.js' : 'test/support/serve.ts'),
     file,
     JSON.stringify(options.limits ?? {}),
   ];

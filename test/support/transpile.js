@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { bundle } from '../../tools/bundler.js';
 
 const root = join(import.meta.dirname, '../..');
 const options = JSON.parse(readFileSync(join(root, 'test/support/swc.json'), 'utf8'));
@@ -16,20 +17,34 @@ const options = JSON.parse(readFileSync(join(root, 'test/support/swc.json'), 'ut
 /** Where a source file is once {@link transpile} has run. */
 export const built = (source) => join(root, 'build', source.replace(/\.ts$/, '.js'));
 
+/** Where each source's bundle goes. Tests start these hundreds of times, and a bundle starts in a third of the time. */
+const BUNDLES = {
+  'src/cli/program.ts': 'src/cli/program.js',
+  'src/cli/mcp-program.ts': 'src/cli/mcp-program.js',
+  'test/support/serve.ts': 'test/support/serve-bundled.js',
+};
+
 /** Compiles changed sources into `build/` without type checks, so that tests can start real processes quickly. */
-export function transpile() {
-  const sources = ['src', 'config', 'migrations', 'examples', 'test']
-    .filter((folder) => existsSync(join(root, folder)))
+export async function transpile() {
+  const changed = ['src', 'config', 'migrations', 'examples', 'test']
     .flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
     )
-    .filter((file) => file.endsWith('.ts'));
-  for (const source of sources) {
-    const [from, to] = [join(root, source), built(source)];
-    if (existsSync(to) && statSync(to).mtimeMs > statSync(from).mtimeMs) continue;
-    const { code } = transformSync(readFileSync(from, 'utf8'), { ...options, filename: from, swcrc: false });
-    mkdirSync(dirname(to), { recursive: true });
-    writeFileSync(`${to}.${process.pid}`, code);
-    renameSync(`${to}.${process.pid}`, to);
-  }
+    .filter((file) => file.endsWith('.ts') && !isUpToDate(file));
+  for (const source of changed) compile(source, built(source));
+  if (changed.every((source) => /^test.(?!support)/.test(source))) return;
+  for (const [source, module] of Object.entries(BUNDLES)) compile(source, built(module));
+  await Promise.all(Object.values(BUNDLES).map((module) => bundle(built(''), module)));
+}
+
+function isUpToDate(source) {
+  return existsSync(built(source)) && statSync(built(source)).mtimeMs > statSync(join(root, source)).mtimeMs;
+}
+
+function compile(source, to) {
+  const from = join(root, source);
+  const { code } = transformSync(readFileSync(from, 'utf8'), { ...options, filename: from, swcrc: false });
+  mkdirSync(dirname(to), { recursive: true });
+  writeFileSync(`${to}.${process.pid}`, code);
+  renameSync(`${to}.${process.pid}`, to);
 }

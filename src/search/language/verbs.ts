@@ -1,11 +1,10 @@
 import { lemmasOf, wordSet } from './words.js';
 
 /** What a request wants done. `act` is any other write, such as starting or approving. */
-export const INTENTS = ['read', 'create', 'update', 'remove', 'act'] as const;
-export type Intent = (typeof INTENTS)[number];
+type Intent = 'read' | 'create' | 'update' | 'remove' | 'act';
 
 /** How well each intent fits, from 0 to 1. */
-export type IntentFit = Partial<Record<Intent, number>>;
+export type IntentFit = Record<Intent, number>;
 
 /** How well an intent fits, beside the one that is a step likelier. */
 const STEP = 0.7;
@@ -88,9 +87,10 @@ const VERBS: [intents: string, verbs: string][] = [
 ];
 
 const FIT_BY_VERB = new Map(
-  VERBS.flatMap(([intents, verbs]) =>
-    verbs.split(/\s+/).map((verb) => [lemmasOf(verb).join(' '), fitOf(intents)] as const),
-  ),
+  VERBS.flatMap(([intents, verbs]) => {
+    const fit = fitOf(intents);
+    return verbs.split(/\s+/).map((verb) => [lemmasOf(verb).join(' '), fit] as const);
+  }),
 );
 
 export const KNOWN_VERBS = [...FIT_BY_VERB.keys()].filter((verb) => !verb.includes(' '));
@@ -117,24 +117,45 @@ export function intentOfVerb(verb: string): IntentFit | undefined {
 }
 
 export function strongest(fits: IntentFit[]): IntentFit {
-  const most: IntentFit = {};
-  for (const intent of INTENTS)
-    most[intent] = fits.reduce((best, fit) => Math.max(best, fit[intent] ?? 0), 0);
-  return most;
+  return fitBy((intent) => fits.reduce((best, fit) => Math.max(best, fit[intent]), 0));
 }
 
 /** Reads intents from the likeliest down, with a `>` for each step: `update > act > > create remove`. */
 export function fitOf(intents: string): IntentFit {
-  const steps = intents.split('>').map((step) => step.split(' ').filter(Boolean));
-  return Object.fromEntries(steps.flatMap((names, step) => names.map((name) => [name, STEP ** step])));
+  const steps = intents.split('>');
+  return fitBy((intent) => {
+    const step = steps.findIndex((names) => names.includes(intent));
+    return step === -1 ? 0 : STEP ** step;
+  });
 }
 
 /** The same intents, each a step less likely. */
 export function doubted(fit: IntentFit): IntentFit {
-  return Object.fromEntries(INTENTS.map((intent) => [intent, (fit[intent] ?? 0) * STEP]));
+  return fitBy((intent) => fit[intent] * STEP);
+}
+
+/** How well the one intent that suits both best does. */
+export function agreement(a: IntentFit, b: IntentFit): number {
+  return Math.max(
+    a.read * b.read,
+    a.create * b.create,
+    a.update * b.update,
+    a.remove * b.remove,
+    a.act * b.act,
+  );
+}
+
+function fitBy(of: (intent: Intent) => number): IntentFit {
+  return {
+    read: of('read'),
+    create: of('create'),
+    update: of('update'),
+    remove: of('remove'),
+    act: of('act'),
+  };
 }
 
 /** Whether removing or ending is what is meant, or the next likeliest thing. */
-export function mayEnd({ remove = 0 }: IntentFit): boolean {
+export function mayEnd({ remove }: IntentFit): boolean {
   return remove >= STEP;
 }

@@ -2,8 +2,16 @@ import type { Concept, Role } from './concepts.js';
 
 /** What a query makes of each word of the catalog. Each measure is from 0 to 1. */
 export class Mentions {
-  private readonly strengths: Float32Array;
-  private readonly byRole: Partial<Record<Role, Float32Array>> = {};
+  readonly strengths: Float32Array;
+  /** The same, for the query's words that have each part in the sentence. */
+  readonly byRole: Record<Role, Float32Array | undefined> = {
+    verb: undefined,
+    object: undefined,
+    target: undefined,
+    given: undefined,
+    identified: undefined,
+    value: undefined,
+  };
   /** Which concept mentions a word best, counted from 1. */
   private readonly concepts: Uint8Array;
 
@@ -24,14 +32,6 @@ export class Mentions {
         this.concepts[term] = index + 1;
       }
     }
-  }
-
-  /** How well the query mentions any of these words, in this role if one is given. */
-  best(terms: number[], role?: Role): number {
-    const strengths = role ? this.byRole[role] : this.strengths;
-    let best = 0;
-    if (strengths) for (const term of terms) best = Math.max(best, strengths[term]!);
-    return best;
   }
 
   /** The share of these words that the query mentions, rare ones counting for more. */
@@ -57,4 +57,11 @@ export class Mentions {
     }
     return pairs;
   }
+}
+
+/** How well the query mentions any of these words. */
+export function bestOf(terms: number[], strengths: Float32Array | undefined): number {
+  let best = 0;
+  if (strengths) for (const term of terms) best = Math.max(best, strengths[term]!);
+  return best;
 }

@@ -73,7 +73,7 @@ export function purposeOf(
     isWrite
       ? [
           ...(isOpenToVerbs ? [...stated, doubted(usual)] : [usual]),
-          ...phraseVerbs.map((verb) => intentOfVerb(verb) ?? {}),
+          ...phraseVerbs.flatMap((verb) => intentOfVerb(verb) ?? []),
         ]
       : [fitOf(method === 'HEAD' || method === 'OPTIONS' ? '> read' : 'read'), ...stated.map(doubted)],
   );

@@ -65,7 +65,7 @@ function verbAt(words: QueryWord[], at: number, hasRequest: boolean): Verb | und
     const asksHowTo =
       lemma === 'how' && (near(1) === 'to' || (/^(do|can)$/.test(near(1)) && SUBJECT.has(near(2))));
     const isStatement = at > 0 && !/^(wh|how)/.test(lemma);
-    return asksHowTo || isStatement ? undefined : { at, length: 1, fit: { read: 1 }, isRequest: true };
+    return asksHowTo || isStatement ? undefined : { at, length: 1, fit: fitOf('read'), isRequest: true };
   }
   const back = /..ly$/.test(near(-1)) ? -2 : -1;
   const isWanted =

@@ -2,15 +2,13 @@ import type { Host } from '../../hosts/index.js';
 import type { Operation } from '../../catalog/index.js';
 import { GENERAL_THESAURUS, Thesaurus } from '../language/thesaurus.js';
 import { type Concept, ConceptFinder } from './concepts.js';
-import { Mentions } from './mentions.js';
+import { bestOf, Mentions } from './mentions.js';
 import { Postings } from './postings.js';
 import { type Profile, Profiler } from './profile.js';
 import { parseQuery, type Query } from './query.js';
-import { type Signals, signalsOf } from './signals.js';
+import { signalsOf } from './signals.js';
 import { Vocabulary } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
-
-const SIGNALS = Object.keys(WEIGHTS.signals) as (keyof Signals)[];
 
 export interface Match {
   operation: Operation;
@@ -60,23 +58,18 @@ export class SearchIndex {
     const mentions = new Mentions(concepts, this.postings.rarity);
     const convincing = WEIGHTS.convincing / (concepts.length > 1 ? 1 : 2);
     const matches: Match[] = [];
-    for (const [at, profile] of this.profiles.entries()) {
+    for (let at = 0; at < this.profiles.length; at++) {
+      const profile = this.profiles[at]!;
       const explained = byOperation[at]!;
       if (explained <= floor) continue;
       const share = explained / asked;
-      const signals = signalsOf(profile, {
-        query,
-        mentions,
-        share,
-        topicExplained: byTopic[this.topics[at]!]!,
-      });
-      let score = explained;
-      for (const name of SIGNALS) score += WEIGHTS.signals[name] * signals[name];
+      const topicExplained = byTopic[this.topics[at]!]!;
+      const score = explained + signalsOf(profile, { query, mentions, share, topicExplained });
       matches.push({
         operation: profile.operation,
         score,
         // A score grows with the length of the query, so what does not grow counts once more.
-        isWeak: score + (share + signals.sameObject) / 2 < convincing,
+        isWeak: score + (share + bestOf(profile.objects, mentions.byRole.object)) / 2 < convincing,
         destroysUnasked: profile.isDestructive && !query.asksToEnd && !this.isAskedByVerb(profile, query),
       });
     }
