@@ -221,7 +221,7 @@ describe('the options', () => {
 it('exports what it has promised, and nothing by accident', () => {
   expect(Object.keys(exported).sort().join(' ')).toBe(
     'Admission AssetStoreProvider BooleanField ChoiceField Dispatcher ExactNumber HatchwayClient HatchwayError ' +
-      'HatchwayModule HostAdapterProvider IntegerField NestedField NestedListField NumberField ObjectField Problem TextField ' +
-      'TextListField ToolProvider WorkspaceFault WorkspaceTypeProvider isHatchwayRoute',
+      'HatchwayModule HostAdapterProvider IntegerField NestedField NestedListField NumberField ObjectField Problem RequestCheckProvider ' +
+      'TextField TextListField ToolProvider WorkspaceFault WorkspaceTypeProvider isHatchwayRoute',
   );
 });

@@ -11,7 +11,7 @@ import {
   RawJson,
   stringifyJson,
 } from './index.js';
-import { inSlices } from './slices.js';
+import { inSlices } from '../slices.js';
 
 describe('JSON that keeps its digits', () => {
   it.each(['9007199254740993', '-0', '1.10', '1e400', '0.1234567890123456789', '1E5', '12'])(
