@@ -18,8 +18,8 @@ Calls are real: they reach the configured hosts. The examples work in \`hatchway
 const TAGS = {
   Runs: 'One agent working on one task.',
   Tools: 'What a runner relays for its model.',
-  Hosts: 'The APIs that Hatchway stands in front of: how they answer, and reloading their documents.',
   Audit: 'Who did what, without any content.',
+  Hosts: 'The APIs that Hatchway stands in front of: how they answer, and reloading their documents.',
   Receipts: 'What became of a write, and the writes that need a look.',
   'Tasks and agents': 'Work modes, assignments, pauses and budgets. A change holds for the very next call.',
   Storage: 'Stored responses, files handed to a company, and the quota.',

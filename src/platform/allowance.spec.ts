@@ -1,10 +1,8 @@
+import { setImmediate } from 'node:timers/promises';
 import { Allowance, tooManyAtOnce } from './allowance.js';
 
 const allowanceOf = (perHolder: number, perProcess: number) =>
   new Allowance({ perHolder, perProcess, waitMs: 1000, refusal: () => tooManyAtOnce('things') });
-
-beforeEach(() => jest.useFakeTimers());
-afterEach(() => jest.useRealTimers());
 
 async function stateOf(taking: Promise<unknown>) {
   let state = 'waiting';
@@ -12,7 +10,7 @@ async function stateOf(taking: Promise<unknown>) {
     () => (state = 'granted'),
     (error) => (state = `${error.status}`),
   );
-  await jest.advanceTimersByTimeAsync(0);
+  await setImmediate();
   return state;
 }
 
@@ -32,8 +30,7 @@ test('a wait ends in 429, and leaves nothing taken', async () => {
   const giveBack = await allowance.take('a', 1);
   const late = allowance.take('b', 1);
   expect(await stateOf(late)).toBe('waiting');
-  await jest.advanceTimersByTimeAsync(1000);
-  expect(await stateOf(late)).toBe('429');
+  await expect(late).rejects.toMatchObject({ status: 429 });
   giveBack();
   expect(await stateOf(allowance.take('c', 1))).toBe('granted');
 });

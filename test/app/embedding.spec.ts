@@ -219,7 +219,9 @@ describe('the options', () => {
 });
 
 it('exports what it has promised, and nothing by accident', () => {
-  expect(Object.keys(exported).sort().join(' ')).toBe(
+  // The test's compiler adds `default` to every namespace.
+  const names = Object.keys(exported).filter((name) => name !== 'default');
+  expect(names.sort().join(' ')).toBe(
     'Admission AssetStoreProvider BooleanField ChoiceField Dispatcher ExactNumber HatchwayClient HatchwayError ' +
       'HatchwayModule HostAdapterProvider IntegerField NestedField NestedListField NumberField ObjectField Problem RequestCheckProvider ' +
       'TextField TextListField ToolProvider WorkspaceFault WorkspaceTypeProvider isHatchwayRoute',

@@ -1,3 +1,4 @@
+import console from 'node:console';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createProgram } from '../../src/cli/program.js';

@@ -25,7 +25,7 @@ async function agentOf(companyId: string) {
 
 beforeAll(async () => {
   const own = { NOTES_DATABASE_URL: await createDatabase(), NOTES_JWT_SECRET: 'notes-secret-for-tests' };
-  jest.replaceProperty(process, 'env', { ...process.env, ...own, ...(await hatchwayEnv()) });
+  Object.assign(process.env, own, await hatchwayEnv());
   app = await createApp(logger);
   app
     .getHttpAdapter()

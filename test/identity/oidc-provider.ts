@@ -23,7 +23,7 @@ export async function startOidcProvider() {
 
   /** Starts it afresh, signing with the first of `keys`. */
   function serve(hatchwayUrl: string, keys: JsonWebKey[]) {
-    const provider = new Provider(issuer, {
+    const configuration = {
       jwks: { keys },
       cookies: { keys: ['for-tests'] },
       clients: [
@@ -47,7 +47,8 @@ export async function startOidcProvider() {
           }),
         },
       },
-    });
+    };
+    const provider = new Provider(issuer, outOfSandbox(configuration));
     const callback = provider.callback();
     listener = async (request, response) => {
       if (!request.url!.startsWith('/interaction/')) return callback(request, response);
@@ -105,4 +106,11 @@ export async function signInAt(start: string | URL, login: string): Promise<URL>
     url = new URL(reply.headers.get('location')!, url);
   }
   return url;
+}
+
+/** The provider takes only objects of Node's own making, which literals in Jest's sandbox are not. */
+function outOfSandbox(value) {
+  if (typeof value !== 'object') return value;
+  if (Array.isArray(value)) return value.map(outOfSandbox);
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, outOfSandbox(field)]));
 }

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import process from 'node:process';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { MIB } from '../../config/index.js';
 import { prepareStdioRun } from '../../src/cli/mcp-settings.js';

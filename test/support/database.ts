@@ -14,11 +14,11 @@ export async function sql(url: string, text: string, parameters?: unknown[]) {
   }
 }
 
-/** The address of a new, empty database on the test run's PostgreSQL. */
-export async function createDatabase(): Promise<string> {
+/** The address of a new database on the test run's PostgreSQL. It is empty, unless it is a copy of `migrated`. */
+export async function createDatabase(template: 'template1' | 'migrated' = 'template1'): Promise<string> {
   const url = new URL(process.env.TEST_POSTGRES_URL!);
   const name = `test_${randomBytes(6).toString('hex')}`;
-  await sql(url.href, `CREATE DATABASE ${name}`);
+  await sql(url.href, `CREATE DATABASE ${name} TEMPLATE ${template}`);
   url.pathname = name;
   return url.href;
 }

@@ -17,7 +17,9 @@ export interface Answer {
 
 const SAMPLES_PER_KIND = 25;
 const MAX_SAMPLE_LENGTH = 256 * 1024;
-const formats = { 'date-time': /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/ };
+const formats = {
+  'date-time': (text: string) => /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/.test(text),
+};
 
 let check: ReturnType<typeof answerChecker> | undefined;
 

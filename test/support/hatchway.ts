@@ -48,7 +48,7 @@ async function prepare({
   retention,
   ...options
 }: Options) {
-  const { databaseUrl = await createDatabase(), dataDir = temporaryFolder() } = options;
+  const { databaseUrl = await createDatabase('migrated'), dataDir = temporaryFolder() } = options;
   const env = {
     PORT: '0',
     DATABASE_URL: databaseUrl,

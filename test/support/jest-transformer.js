@@ -1,12 +1,18 @@
 import swcJest from '@swc/jest';
 
+/** It stays on the first line, so that line numbers hold. */
+const PRELUDE = "'use strict'; require = requireFor(__filename, require);";
+
 export default {
-  /** `@swc/jest`, with a cache key that leaves out the suite's settings, so that a file is compiled once for all suites. */
+  /** `@swc/jest`, with imports that go through jest-environment.js. */
   createTransformer(options) {
     const swc = swcJest.createTransformer(options);
     return {
       ...swc,
-      getCacheKey: (source, path, context) => swc.getCacheKey(source, path, { ...context, configString: '' }),
+      process(...parameters) {
+        const { code, map } = swc.process(...parameters);
+        return { code: PRELUDE + code, map };
+      },
     };
   },
 };

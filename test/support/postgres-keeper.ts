@@ -2,10 +2,18 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { dataSourceOptions } from '../../config/index.js';
+import { connect } from '../../src/platform/database/connect.js';
 import { EmbeddedPostgres } from '../../src/platform/embedded-postgres/embedded-postgres.js';
+import { sql } from './database.js';
 
-const folder = process.argv[2];
+const [folder, fsync] = process.argv.slice(2);
 const server = await EmbeddedPostgres.use(join(folder, 'shared'));
+await sql(server.url, `ALTER SYSTEM SET fsync = ${fsync}`);
+await sql(server.url, 'SELECT pg_reload_conf()');
+await sql(server.url, 'CREATE DATABASE migrated');
+const migrated = await connect(dataSourceOptions(new URL('/migrated', server.url).href));
+await migrated.destroy();
 process.send!(server.url);
 
 process.once('disconnect', async () => {

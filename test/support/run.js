@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import setUp from './global-setup.js';
 import { built } from './transpile.js';
 
-await setUp();
+await setUp({ fsync: 'on' });
 globalThis.postgresKeeper.unref();
 globalThis.postgresKeeper.channel.unref();
 const [program] = process.argv.splice(2, 1);

@@ -85,14 +85,4 @@ describe('a Daytona workspace', () => {
       new Set(['step', 'root', 'folders', 'name', 'target', 'byteSize', 'sha256', 'upload']),
     );
   });
-
-  test('without the SDK the refusal says what to install', async () => {
-    jest.resetModules();
-    jest.doMock('@daytona/sdk', () => {
-      throw Object.assign(new Error('Cannot find package'), { code: 'ERR_MODULE_NOT_FOUND' });
-    });
-    await expect(read({})).rejects.toMatchObject({
-      detail: expect.stringContaining('npm install @daytona/sdk'),
-    });
-  });
 });

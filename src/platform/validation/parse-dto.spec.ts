@@ -3,7 +3,8 @@ import { dtoSchema } from './dto-schema.js';
 import { IntegerField, JsonField, NestedField, NestedListField, ObjectField, TextField } from './fields.js';
 import { parseDto } from './parse-dto.js';
 
-class Window {
+// class-validator wants an instance of Node's own Object, which a plain class in Jest's sandbox is not.
+class Window extends Object {
   @IntegerField({ optional: true, minimum: 4 }) size?: number;
 }
 

@@ -3,7 +3,8 @@ import { Worker } from 'node:worker_threads';
 import { MIB } from '../../../config/index.js';
 import { cpuFault } from './faults.js';
 import type { Answer, Input, SandboxLimits, Start, Turn } from './protocol.js';
-import { WORKER_FILE } from './worker-file.js';
+
+const WORKER_FILE = new URL('./worker.js', import.meta.url);
 
 // The machine stops itself at its CPU limit, but not inside a slow built-in. Then its thread is ended.
 const GRACE_MS = 500;
