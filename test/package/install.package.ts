@@ -135,6 +135,17 @@ describe('a TypeScript project that has installed the package', () => {
     expect((await send(`${demo.url}/docs/swagger-ui-bundle.js`, undefined, 'GET')).status).toBe(200);
   });
 
+  it('says what to install for a Daytona workspace', async () => {
+    const config = join(temporaryFolder(), 'hatchway.json');
+    writeFileSync(config, JSON.stringify({ hosts: [host.settings] }));
+    const { url } = await start(project, [binOf(project), 'serve', '--config', config]);
+    const workspace = { type: 'daytona', root: '/work', sandboxId: 'box', apiKey: 'key', apiUrl: host.url };
+    const runner = await adminOf(url).admit({ workspace });
+    const { body } = await runner.call('call_api', { operationId: 'POST /invoices', files: [{ path: 'a' }] });
+    expect(body.detail).toContain('npm install @daytona/sdk');
+    expect(host.requests).toEqual([]);
+  });
+
   it('mounts the module as the docs do', async () => {
     const { url } = await start(project, ['dist/app.js'], { APP_JWT_SECRET: 'secret-of-the-application' });
     const runner = await adminOf(`${url}/hatchway`).admit();
