@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AGE_FORM, secondsOf } from './age.js';
 import { DEFAULT_LIMITS, GIB, KIB, MIB } from './limits.js';
 import { APPROVED_KINDS, WORK_MODES } from './settings.js';

@@ -28,6 +28,9 @@ const ABSENT = [
   'redis',
 ];
 
+/** Their packages load these with all else: the drivers of other databases than `postgres`, and a check of phone numbers. */
+const NEVER_CALLED = /typeorm.driver.[^p][\w-]*.\w+Driver\.js$|node_modules.libphonenumber-js/;
+
 /** Replaces a module in the folder `compiled` with a bundle that holds what it imports. */
 export async function bundle(compiled, module) {
   const entry = join(compiled, module);
@@ -46,8 +49,7 @@ export async function bundle(compiled, module) {
     external: [...LEFT_OUT, ...ABSENT],
     // Nest, Swagger and TypeORM go by the names of classes.
     keepNames: true,
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
     lineLimit: 200,
     legalComments: 'none',
     metafile: true,
@@ -55,7 +57,13 @@ export async function bundle(compiled, module) {
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
     },
-    plugins: [keepingPlaces(compiled, folder), requiringFromBundle(), droppingUnused(compiled)],
+    plugins: [
+      keepingPlaces(compiled, folder),
+      requiringFromBundle(),
+      emptying(NEVER_CALLED),
+      quotingJson(),
+      droppingUnused(compiled),
+    ],
   });
   writeFileSync(
     join(folder, `${basename(module, '.js')}.licenses.txt`),
@@ -85,6 +93,23 @@ function requiringFromBundle() {
       onLoad({ filter: /node_modules.@nestjs.(typeorm|mapped-types).*\.js$/ }, ({ path }) => ({
         contents: readFileSync(path, 'utf8').replace('const require = createRequire(import.meta.url);', ''),
       }));
+    },
+  };
+}
+
+function emptying(filter) {
+  return { name: 'emptying', setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents: '' })) };
+}
+
+/** Tables of charsets and media types are a fifth of the bundle, and V8 skips a string far faster than an object. */
+function quotingJson() {
+  return {
+    name: 'quoting JSON',
+    setup({ onLoad }) {
+      onLoad({ filter: /\.json$/ }, ({ path }) => {
+        const compact = JSON.stringify(JSON.parse(readFileSync(path, 'utf8')));
+        return { contents: `module.exports = JSON.parse(${JSON.stringify(compact)});` };
+      });
     },
   };
 }

@@ -49,7 +49,7 @@ export class ResponseReader {
       // A script reads many responses, and reports its own progress.
       if (!options.call.script) options.call.reportProgress(byteSize, declaredBytes);
     });
-    const reading = { ...options, body, media: mediaTypeOf(contentType), contentType, declaredBytes };
+    const reading = { body, media: mediaTypeOf(contentType), contentType, declaredBytes, ...options };
     let result: BodyResult;
     try {
       result = await this.readAs(response.status, reading);

@@ -61,8 +61,15 @@ function resultOf(
   verdict: Completed | Failed,
   fields: BodyResult['fields'],
 ): HostResult {
-  const start = { ok: verdict.ok, status, apiOperationId, outcome: verdict.outcome };
-  return { ...start, contentType: null, data: null, ...fields, ...verdict };
+  const start = {
+    ok: verdict.ok,
+    status,
+    apiOperationId,
+    outcome: verdict.outcome,
+    contentType: null,
+    data: null,
+  };
+  return Object.assign(start, fields, verdict);
 }
 
 function verdictOfStatus(

@@ -35,7 +35,7 @@ export async function exchange(pool: SocketPool, request: OutboundRequest): Prom
   let outgoing: ClientRequest;
   try {
     // Node frames the body of a DELETE only when it is told the length.
-    const framed = body ? { ...headers, 'content-length': body.length } : headers;
+    const framed = body ? Object.assign({}, headers, { 'content-length': body.length }) : headers;
     outgoing = pool.request(method, url, framed, stallMs);
   } catch (error) {
     throw new TransportError(`The request is not valid HTTP (${codeOf(error)}).`, false);

@@ -68,10 +68,10 @@ export class HttpClient implements OnApplicationShutdown {
   private async adapt(config: InternalAxiosRequestConfig): Promise<AxiosResponse<HostResponse>> {
     const { pool, ...rest } = config.data as AdapterData;
     const response = await exchange(pool, {
-      ...rest,
       method: config.method!.toUpperCase(),
       url: config.url!,
       headers: config.headers.toJSON(true) as Record<string, string>,
+      ...rest,
     });
     return { data: response, status: response.status, statusText: '', headers: {}, config };
   }

@@ -42,8 +42,8 @@ export class SocketPool {
     const { protocol, hostname, port } = urlToHttpOptions(origin);
     const path = target!.startsWith('/') ? target : `/${target}`;
     const options = { method, hostname, port, path, headers, maxHeaderSize: MAX_HEADER_BYTES, tunnelMs };
-    if (protocol === 'https:') return https.request({ ...options, agent: this.secure });
-    if (!this.proxy) return http.request({ ...options, agent: this.plain });
+    if (protocol === 'https:') return https.request({ agent: this.secure, ...options });
+    if (!this.proxy) return http.request({ agent: this.plain, ...options });
     return this.proxy.request({ ...options, path: origin.origin + path }, { host: origin.host, ...headers });
   }
 

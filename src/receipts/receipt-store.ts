@@ -98,7 +98,7 @@ export class ReceiptStore implements OnModuleInit {
         host: write?.host,
         api_operation_id: apiOperationId,
         audit_action: effect.auditAction,
-        audit_details: { ...effect.auditDetails, step: step || undefined, approvalId },
+        audit_details: Object.assign({}, effect.auditDetails, { step: step || undefined, approvalId }),
         // Sealing here also proves, before anything is sent, that the result can be sealed.
         sealed_target: this.sealer.sealTarget(held, write?.target ?? apiOperationId).toString('base64'),
       },
@@ -127,13 +127,14 @@ export class ReceiptStore implements OnModuleInit {
     const httpStatus = Number.isInteger(status) ? (status as number) : null;
     const sealed = this.sealer.sealResult(held, result);
     const settlement: Settlement = {
-      ...{ of_run: runId, of_call: callId, of_step: step, of_sender: sender },
-      ...{
-        new_outcome: outcome,
-        new_status: httpStatus,
-        result: sealed.toString('base64'),
-        is_undelivered: isUndelivered,
-      },
+      of_run: runId,
+      of_call: callId,
+      of_step: step,
+      of_sender: sender,
+      new_outcome: outcome,
+      new_status: httpStatus,
+      result: sealed.toString('base64'),
+      is_undelivered: isUndelivered,
     };
     if (outcome !== 'unknown' && (await this.settling.add(settlement))) return true;
     await this.database.query(RECORD_DOUBT, [

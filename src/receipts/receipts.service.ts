@@ -35,7 +35,7 @@ export class Receipts {
     const sender = randomUUID();
     const held = { runId: run.runId, callId, step, sender, lease: this.leases.hold(this.leaseKind, sender) };
     const isReserved = await this.store
-      .reserve(held, { ...receipt, approvalId }, digests)
+      .reserve(held, Object.assign({}, receipt, { approvalId }), digests)
       .catch((error: unknown) => {
         held.lease.end();
         // It may have been committed all the same, and nothing will be sent for it.

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { And, LessThan, MoreThanOrEqual } from 'typeorm';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Database, invalidArguments, listPage, type Page } from '../platform/index.js';
 import { ReceiptSealer } from './receipt-sealer.js';
 import type { WriteDto, WritesQuery } from './write.dto.js';

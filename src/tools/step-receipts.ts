@@ -37,7 +37,7 @@ export class StepReceipts {
     for (let attempt = 1; attempt <= RESERVE_ATTEMPTS; attempt++) {
       this.policy.assertAllows(tool.name, call.run);
       this.policy.assertModeAllows(call.run, effect.allowedModes);
-      const reserved = await this.receipts.reserve({ ...receipt, run: call.run });
+      const reserved = await this.receipts.reserve({ run: call.run, ...receipt });
       if (reserved) return reserved;
       await call.recheck();
     }

@@ -1,24 +1,48 @@
-import type { RuleValue } from '../../../config/index.js';
+import type { Rule, RuleValue } from '../../../config/index.js';
 import { ExactNumber } from '../../platform/index.js';
 import { fitsGlob } from '../glob.js';
 import type { CallValues } from './call-values.js';
-import { findValues, type Found, type Place } from './found-values.js';
+import { type FieldName, fieldNameOf, findValues, type Found } from './found-values.js';
 import { byNumericValue, folded, readingsOf } from './spellings.js';
 
 /** `exact` is enough to lift a restriction, and `possible` enough to make one. */
 export type Fit = 'exact' | 'possible' | 'none';
 
+type When = NonNullable<Rule['when']>;
+
 const PLAINLY = { true: ['true', '1'], false: ['false', '0', 'null'] };
 
-/** How well a call fits one entry of a rule's `when`. */
-export function fitOfCondition(key: string, given: RuleValue | RuleValue[], call: CallValues): Fit {
-  const wanted = [given].flat();
-  if (key === 'agent' || key === 'user') {
-    const id = key === 'agent' ? call.agentId : call.userId;
+/** One entry of a rule's `when`. */
+interface Condition {
+  subject: 'agent' | 'user' | FieldName;
+  wanted: RuleValue[];
+}
+
+const parsed = new WeakMap<When, Condition[]>();
+
+/** How well a call fits the entry of a rule's `when` that it fits worst. */
+export function fitOfWhen(when: When, call: CallValues): Fit {
+  if (!parsed.has(when)) parsed.set(when, Object.entries(when).map(conditionOf));
+  let fit: Fit = 'exact';
+  for (const condition of parsed.get(when)!) {
+    const ofEntry = fitOfCondition(condition, call);
+    if (ofEntry === 'none') return 'none';
+    if (ofEntry === 'possible') fit = 'possible';
+  }
+  return fit;
+}
+
+function conditionOf([key, given]: [string, RuleValue | RuleValue[]]): Condition {
+  return { subject: key === 'agent' || key === 'user' ? key : fieldNameOf(key), wanted: [given].flat() };
+}
+
+function fitOfCondition({ subject, wanted }: Condition, call: CallValues): Fit {
+  if (typeof subject === 'string') {
+    const id = subject === 'agent' ? call.agentId : call.userId;
     return id !== undefined && wanted.some((one) => one === '*' || String(one) === id) ? 'exact' : 'none';
   }
-  const dot = key.indexOf('.');
-  const found = findValues(key.slice(0, dot) as Place, key.slice(dot + 1), call);
+  const found = findValues(subject, call);
+  if (found.length === 0) return 'none';
   // A second spelling with another value could be the one that the host takes.
   const isExact =
     found.some((one) => one.isExact) && found.every((one) => wanted.some((value) => isExactly(one, value)));

@@ -15,14 +15,25 @@ export interface Found {
   isAbsent?: boolean;
 }
 
-export type Place = 'path' | 'query' | 'header' | 'body';
+/** The field that a condition names, such as `body.owner.id`. */
+export interface FieldName {
+  place: 'path' | 'query' | 'header' | 'body';
+  name: string;
+  keys: string[];
+}
 
 const UNREADABLE: Found = { value: undefined, isText: false, isExact: false, isUnreadable: true };
 const ABSENT: Found = { value: undefined, isText: false, isExact: false, isAbsent: true };
 
+export function fieldNameOf(key: string): FieldName {
+  const dot = key.indexOf('.');
+  const name = key.slice(dot + 1);
+  return { place: key.slice(0, dot) as FieldName['place'], name, keys: keysOf(name) };
+}
+
 /** Many hosts merge the query and the body, so a field of one is looked for in the other too. */
-export function findValues(place: Place, name: string, call: CallValues): Found[] {
-  const field = new Field(name);
+export function findValues({ place, name, keys }: FieldName, call: CallValues): Found[] {
+  const field = new Field(name, keys);
   const { body } = call;
   if (place === 'path') field.searchPairs(Object.entries(call.pathValues), true);
   if (place === 'header')
@@ -45,11 +56,11 @@ export function findValues(place: Place, name: string, call: CallValues): Found[
 /** Collects the values of one dotted field, which passes through arrays. */
 class Field {
   readonly found: Found[] = [];
-  private readonly keys: string[];
 
-  constructor(private readonly name: string) {
-    this.keys = keysOf(name);
-  }
+  constructor(
+    private readonly name: string,
+    private readonly keys: string[],
+  ) {}
 
   overlaps(name: string): boolean {
     return this.depthAfter(0, name) !== undefined;

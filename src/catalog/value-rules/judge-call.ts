@@ -3,7 +3,7 @@ import { WRITING_MODES } from '../openapi/inferred-rules.js';
 import type { BoundRule, Operation } from '../operation.js';
 import { shapeOfOperation } from '../routes.js';
 import type { CallValues } from './call-values.js';
-import { type Fit, fitOfCondition } from './condition.js';
+import { type Fit, fitOfWhen } from './condition.js';
 import { pathReadings } from './path-pattern.js';
 
 /** The keys of a rule that can depend on a call's values. */
@@ -41,14 +41,9 @@ export function judgeCall(operation: Operation, valuesOf: () => CallValues): Jud
   const fitOf = ({ rule, path }: BoundRule): Fit => {
     call ??= valuesOf();
     if (path && !path.fitsLoosely((readings ??= pathReadings(call.segments)))) return 'none';
-    let fit: Fit =
-      !path || path.fitsExactly(call.segments, shapeOfOperation(operation)) ? 'exact' : 'possible';
-    for (const [key, wanted] of Object.entries(rule.when ?? {})) {
-      const ofEntry = fitOfCondition(key, wanted, call);
-      if (ofEntry === 'none') return 'none';
-      if (ofEntry === 'possible') fit = 'possible';
-    }
-    return fit;
+    const fit = rule.when ? fitOfWhen(rule.when, call) : 'exact';
+    if (fit !== 'exact') return fit;
+    return !path || path.fitsExactly(call.segments, shapeOfOperation(operation)) ? 'exact' : 'possible';
   };
   for (const one of bound) {
     const fit = dependsOnValues(one) ? fitOf(one) : 'exact';

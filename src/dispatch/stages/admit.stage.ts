@@ -42,7 +42,7 @@ export class AdmitStage {
     this.checks ??= discover<RequestCheck>(this.discovery, RequestCheckProvider);
     for (const check of this.checks) await check.check(viewOf(call, request), call.run);
     const gate = approval ? await this.approvals.gateFor(call, heldRequestOf(call, request)) : undefined;
-    return { ...request, sensitive, redact, allowedModes, approval: gate };
+    return Object.assign({}, request, { sensitive, redact, allowedModes, approval: gate });
   }
 }
 

@@ -25,6 +25,6 @@ export class PrepareStage {
     const { body, release } = args.files?.length
       ? await this.uploads.bodyOf(call, plan.body, args.files)
       : { body: encodeBody(plan.body, [], limits), release: undefined };
-    return { ...plan, host, operation, args, body, release };
+    return { host, operation, args, ...plan, body, release };
   }
 }

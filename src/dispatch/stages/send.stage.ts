@@ -27,7 +27,7 @@ export class SendStage {
     credential: HostCredential,
     { receipt, signal }: Pick<Permit, 'receipt' | 'signal'>,
   ): Promise<HostResponse | TransportError> {
-    const headers = { ...planned, ...credential.headers };
+    const headers = Object.assign({}, planned, credential.headers);
     if (body) headers['content-type'] = body.contentType;
     if (receipt && host.idempotencyHeader)
       headers[host.idempotencyHeader.toLowerCase()] = this.idempotencyKey(receipt);

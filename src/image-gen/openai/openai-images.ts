@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import { MIB, SETTINGS, type Settings } from '../../../config/index.js';
 import { type HostResponse, TransportError } from '../../hosts/index.js';
 import type { ImageRequest } from '../image-request.js';

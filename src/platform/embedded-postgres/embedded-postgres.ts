@@ -12,6 +12,7 @@ import { install } from './installation.js';
 import { joinWatcher, startWatcher } from './watcher.js';
 
 const START_ATTEMPTS = 20;
+const POLL_MS = 10;
 
 /** A real PostgreSQL in the data folder. Processes share it, and it stops when the last of them has gone. */
 export class EmbeddedPostgres {
@@ -72,12 +73,18 @@ export class EmbeddedPostgres {
   private async startUnlessAnswering(cluster: Cluster): Promise<void> {
     for (let attempt = 1; !(await this.answers()); attempt++) {
       try {
-        return await cluster.start(this.port);
+        return await this.start(cluster);
       } catch (error) {
         if (attempt === START_ATTEMPTS) throw error;
         await delay(250);
       }
     }
+  }
+
+  /** `pg_ctl` looks only ten times a second whether the server is up, and an MCP client is waiting. */
+  private async start(cluster: Cluster): Promise<void> {
+    const starting = cluster.start(this.port).then(() => true);
+    while (!(await Promise.race([starting, delay(POLL_MS).then(() => this.answers())])));
   }
 
   private async answers(): Promise<boolean> {

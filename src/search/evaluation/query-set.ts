@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DEFAULT_LIMITS, StartError } from '../../../config/index.js';
 import { readText, splitId } from '../../catalog/index.js';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { deflateSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { KIB } from '../../../config/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import type { FileDigest } from '../file-digest.js';
