@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_LIMITS, KIB, StartError } from '../../config/index.js';
 import { HatchwayModule } from '../app/index.js';
 import { StdioSessions } from '../mcp/index.js';
-import { isId, JsonLogger, Problem } from '../platform/index.js';
+import { DatabaseServer, isId, JsonLogger, Problem } from '../platform/index.js';
 import { addHostOptions } from './host-options.js';
 import { type McpOptions, prepareStdioRun } from './mcp-settings.js';
 import { reloadOnHangUp, stopOnSignal } from './signals.js';
@@ -44,6 +44,8 @@ async function serveMcp(options: McpOptions): Promise<void> {
   // One stray line from any library would break the protocol.
   globalThis.console = new Console(process.stderr);
   const { settings, binding } = prepareStdioRun(options);
+  // PostgreSQL takes about as long to start as Nest takes to read the modules.
+  await DatabaseServer.openEarly(settings);
   const app = await NestFactory.createApplicationContext(HatchwayModule.withSettings(settings), {
     logger: new JsonLogger(settings.logLevel),
     abortOnError: false,

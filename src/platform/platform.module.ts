@@ -41,7 +41,12 @@ const services = [
     {
       provide: Keyring,
       inject: [Database, SETTINGS],
-      useFactory: (database: Database, settings: Settings) => Keyring.open(database, settings),
+      useFactory: (database: Database, settings: Settings) =>
+        Keyring.open(database, settings).catch(async (error: unknown) => {
+          // Nest closes nothing after a failed start, and the connections would keep the process alive.
+          await database.onApplicationShutdown();
+          throw error;
+        }),
     },
   ],
   exports: [...services, DatabaseModule, Keyring],

@@ -150,6 +150,16 @@ it('writes only the protocol to standard output, and records a write that outliv
   expect(await sql(DATABASE_URL, recorded)).toEqual([{ status: 'stopped', outcome: 'completed' }]);
 });
 
+it('loads none of the packages that only some features need', async () => {
+  const mcp = startCli(['mcp', ...flags], { env: { ...env, NODE_DEBUG: 'esm,module' } });
+  await eventually(() => mcp.output().includes('Serving MCP'));
+  await mcp.close();
+  expect(mcp.output()).toContain('mcp-program.js');
+  expect(mcp.output()).not.toMatch(
+    /node_modules.(@aws-sdk|@daytona|jose|openid-client|quickjs|ssh2|swagger-ui)/,
+  );
+});
+
 it('explains a workspace that cannot be used, in one line on standard error', async () => {
   const { code, stdout, stderr } = await startCli(['mcp', ...flags, '--workspace', '/no/such'], { env })
     .exited;

@@ -3,6 +3,10 @@ import type { Settings } from '../../../config/index.js';
 import { EmbeddedPostgres } from '../embedded-postgres/embedded-postgres.js';
 import { describeError } from '../logging.js';
 
+type Place = Pick<Settings, 'databaseUrl' | 'dataDir'>;
+
+const openedEarly = new WeakMap<Place, Promise<DatabaseServer>>();
+
 /** Where PostgreSQL is: at `DATABASE_URL`, or embedded. */
 export class DatabaseServer {
   private readonly logger = new Logger(DatabaseServer.name);
@@ -14,12 +18,25 @@ export class DatabaseServer {
     private readonly embedded?: EmbeddedPostgres,
   ) {}
 
-  static async open({
-    databaseUrl,
-    dataDir,
-  }: Pick<Settings, 'databaseUrl' | 'dataDir'>): Promise<DatabaseServer> {
+  static open(place: Place): Promise<DatabaseServer> {
+    return openedEarly.get(place) ?? this.start(place);
+  }
+
+  /** Resolves once the server is on its way up, so that the caller can work meanwhile. `open` reports a failure. */
+  static openEarly(place: Place): Promise<void> {
+    return new Promise((resolve) => {
+      const opening = this.start(place, resolve);
+      openedEarly.set(place, opening);
+      void opening.catch(() => undefined).then(() => resolve());
+    });
+  }
+
+  private static async start(
+    { databaseUrl, dataDir }: Place,
+    onStarting?: () => void,
+  ): Promise<DatabaseServer> {
     if (databaseUrl !== undefined) return new DatabaseServer(databaseUrl);
-    const embedded = await EmbeddedPostgres.use(dataDir);
+    const embedded = await EmbeddedPostgres.use(dataDir, onStarting);
     return new DatabaseServer(embedded.url, embedded);
   }
 

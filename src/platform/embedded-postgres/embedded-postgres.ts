@@ -21,16 +21,19 @@ export class EmbeddedPostgres {
   private port = 0;
   private membership?: number;
 
-  private constructor(dataDir: string) {
+  private constructor(
+    dataDir: string,
+    private readonly onStarting?: () => void,
+  ) {
     this.home = join(dataDir, 'postgres');
     this.password = keptSecret(join(this.home, 'password'));
   }
 
-  static async use(dataDir: string): Promise<EmbeddedPostgres> {
+  static async use(dataDir: string, onStarting?: () => void): Promise<EmbeddedPostgres> {
     if (process.platform === 'win32') {
       throw new StartError('The embedded PostgreSQL needs Linux, macOS or WSL. Set DATABASE_URL.');
     }
-    const server = new EmbeddedPostgres(dataDir);
+    const server = new EmbeddedPostgres(dataDir, onStarting);
     await server.ensureRunning();
     return server;
   }
@@ -84,6 +87,7 @@ export class EmbeddedPostgres {
   /** `pg_ctl` looks only ten times a second whether the server is up, and an MCP client is waiting. */
   private async start(cluster: Cluster): Promise<void> {
     const starting = cluster.start(this.port).then(() => true);
+    this.onStarting?.();
     while (!(await Promise.race([starting, delay(POLL_MS).then(() => this.answers())])));
   }
 
