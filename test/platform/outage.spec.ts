@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import { getDataSourceToken } from '@nestjs/typeorm';
 import { DATA_SOURCE } from '../../config/index.js';
+import { Database, type Queryable } from '../../src/platform/index.js';
 import { type DatabaseLink, startDatabaseLink } from '../support/database-link.js';
 import {
   createDatabase,
@@ -137,4 +138,18 @@ test('a connection that the database ends just as it is handed out does not end 
   await ended;
   client.release(true);
   expect((await hatchway.admin('GET', '/readyz')).status).toBe(200);
+});
+
+test.each([
+  ['a statement', (transaction: Queryable) => transaction.query('SELECT')],
+  ["TypeORM's manager", ({ manager }: Queryable) => manager.query('SELECT')],
+  ['the commit', async () => undefined],
+])('a connection that ends inside a transaction, just before %s, gives 503', async (_name, next) => {
+  const working = hatchway.app.get(Database).transaction(async (transaction) => {
+    const [{ pid }] = await transaction.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
+    await hatchway.sql('SELECT pg_terminate_backend($1)', [pid]);
+    await eventually(() => transaction.manager.queryRunner!.isReleased);
+    await next(transaction);
+  });
+  await expect(working).rejects.toMatchObject({ code: 'database_unavailable' });
 });

@@ -1,3 +1,4 @@
+import { QueryRunnerAlreadyReleasedError, QueryRunnerProviderAlreadyReleasedError } from 'typeorm';
 import { Problem } from '../problem.js';
 
 export const DISK_FULL = '53100';
@@ -20,7 +21,9 @@ const NETWORK_CODE =
   /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
 // pg and TypeORM give these no code.
 const DRIVER_MESSAGE =
-  /^(Connection terminated|timeout exceeded when trying to connect|Client has encountered a connection error|Client was closed|Cannot use a pool after|Query runner already released|Driver not Connected)/;
+  /^(Connection terminated|timeout exceeded when trying to connect|Client has encountered a connection error|Client was closed|Cannot use a pool after|Driver not Connected)/;
+// TypeORM gives a connection up when it fails between two statements of a transaction.
+const GIVEN_UP = [QueryRunnerAlreadyReleasedError, QueryRunnerProviderAlreadyReleasedError];
 
 /** Nobody knows what the server has made of this connection's statements. The message is the cause, as a clause. */
 export class ConnectionInDoubt extends Error {
@@ -35,7 +38,9 @@ export function outageCause(error: unknown): string | undefined {
   if (Object.hasOwn(CAUSES, code)) return CAUSES[code];
   if (severity === 'FATAL' || severity === 'PANIC' || OUTAGE_STATE.test(code))
     return `it reported error ${code}`;
-  return NETWORK_CODE.test(code) || DRIVER_MESSAGE.test(message) ? 'it cannot be reached' : undefined;
+  const isLost =
+    NETWORK_CODE.test(code) || DRIVER_MESSAGE.test(message) || GIVEN_UP.some((kind) => error instanceof kind);
+  return isLost ? 'it cannot be reached' : undefined;
 }
 
 export function databaseUnavailable(cause: string): Problem {
