@@ -19,6 +19,7 @@ const TAGS = {
   Runs: 'One agent working on one task.',
   Tools: 'What a runner relays for its model.',
   Audit: 'Who did what, without any content.',
+  Approvals: 'Calls that wait for a person to allow or deny them.',
   Hosts: 'The APIs that Hatchway stands in front of: how they answer, and reloading their documents.',
   Receipts: 'What became of a write, and the writes that need a look.',
   'Tasks and agents': 'Work modes, assignments, pauses and budgets. A change holds for the very next call.',
