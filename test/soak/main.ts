@@ -28,7 +28,9 @@ const options = new Command('npm run soak --')
     'Mixed calls through three processes, while processes, PostgreSQL, its links and the host fail.',
   )
   .addOption(
-    new Option('--size <size>', 'small takes about a minute').choices(Object.keys(SIZES)).default('full'),
+    new Option('--size <size>', 'small takes under two minutes, and long about an hour')
+      .choices(Object.keys(SIZES))
+      .default('full'),
   )
   .option('--seed <text>', 'chooses the calls and the faults, though not their timing', '1')
   .option('--release', "runs the last release in place of today's code, to show that the soak can fail")
