@@ -11,6 +11,8 @@ export type Size = (typeof SIZES)['full'];
 
 /** Small enough that leases lapse, time-outs pass and quotas fill many times. A stall outlasts a lease, as by default. */
 export const LIMITS = {
+  // An agent starts a new run only by chance, so in a long soak some run would reach the usual limit.
+  receiptsPerRun: 1_000_000,
   leaseMs: 2000,
   stallMs: 5000,
   databaseConnectMs: 3000,
