@@ -8,6 +8,7 @@ import { Scripts1798200009000 } from './1798200009000-scripts.js';
 import { Approvals1798200010000 } from './1798200010000-approvals.js';
 import { People1798200011000 } from './1798200011000-people.js';
 import { Hosts1798200012000 } from './1798200012000-hosts.js';
+import { Deliveries1798200013000 } from './1798200013000-deliveries.js';
 
 /** In order. A released migration is never edited: a change to the schema is a new file here. */
 export const MIGRATIONS = [
@@ -21,4 +22,5 @@ export const MIGRATIONS = [
   Approvals1798200010000,
   People1798200011000,
   Hosts1798200012000,
+  Deliveries1798200013000,
 ];

@@ -1,32 +1,34 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { asObject, isId, Shutdown } from '../platform/index.js';
+import { asObject, isId, Problem, Shutdown } from '../platform/index.js';
 import { ReceiptSealer, UndeliveredCalls } from '../receipts/index.js';
 import type { RunClaims } from '../runs/index.js';
 import type { KeylessCall, Tool } from '../tools/index.js';
+import { Delivery } from './delivery.js';
+import type { McpCaller, McpRequest } from './mcp-caller.js';
 
 /** A call that may write, and for which the client gave no `idempotencyKey`. */
 export interface KeylessRequest {
-  claims: RunClaims;
+  caller: McpCaller;
+  request: McpRequest;
   tool: Tool;
   arguments: unknown;
-  /** The id of the JSON-RPC request. */
-  requestId: string | number;
-  /** Aborted when the client cancels or hangs up. */
-  signal: AbortSignal;
   /** The id under which this very request was held, if it comes back with a person's answer. */
   heldCallId?: string;
 }
 
+type Call<Reply> = (callId: string, keyless: KeylessCall) => Promise<Reply>;
+
 /**
  * A client that gives up on a call cannot ask for its result, and its model will simply try again.
- * So the writes of such a call are marked as undelivered, and the next try gets their results.
+ * So the writes of a keyless call count as undelivered until its answer has gone out, and the next try gets their results.
  */
 @Injectable()
 export class KeylessCalls {
-  /** What to do when a request that this process is serving is cancelled, by run and request id. */
-  private readonly cancels = new Map<string, () => void>();
-  private readonly marking = new Map<string, Promise<unknown>>();
+  /** The calls that this process is serving, by run and request id. */
+  private readonly running = new Map<string, Delivery>();
+  private readonly cancelling = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly sealer: ReceiptSealer,
@@ -35,11 +37,8 @@ export class KeylessCalls {
   ) {}
 
   /** Chooses the call id, and runs `call` with it. */
-  follow<Reply>(
-    request: KeylessRequest,
-    call: (callId: string, keyless: KeylessCall) => Promise<Reply>,
-  ): Promise<Reply> {
-    return this.shutdown.waitFor(this.watch(request, call));
+  follow<Reply>(keyless: KeylessRequest, call: Call<Reply>): Promise<Reply> {
+    return this.shutdown.waitFor(this.watch(keyless, call));
   }
 
   /**
@@ -51,63 +50,67 @@ export class KeylessCalls {
     const { method, params } = asObject(message);
     if (method !== 'notifications/cancelled') return true;
     const requestId = nameOf(asObject(params).requestId);
-    const cancel = this.cancels.get(`${claims.runId} ${requestId}`);
-    let isSaved = true;
-    if (cancel) cancel();
-    else this.mark(claims, async () => (isSaved = await this.undelivered.markByRequest(claims, requestId)));
-    await this.marked(claims);
-    return isSaved;
+    const delivery = this.running.get(`${claims.runId} ${requestId}`);
+    if (!delivery) return this.track(claims, this.undelivered.cancel(claims, requestId));
+    await this.cancel(delivery);
+    return true;
   }
 
   /** A retry follows its cancellation closely, and must not overtake it. */
-  marked({ runId }: RunClaims): Promise<unknown> | undefined {
-    return this.marking.get(runId);
+  cancelled({ runId }: RunClaims): Promise<unknown> | undefined {
+    return this.cancelling.get(runId);
   }
 
-  private async watch<Reply>(
-    request: KeylessRequest,
-    call: (callId: string, keyless: KeylessCall) => Promise<Reply>,
-  ): Promise<Reply> {
-    const { claims, signal } = request;
-    const keyless = { requestId: nameOf(request.requestId), isUndelivered: signal.aborted };
-    const key = `${claims.runId} ${keyless.requestId}`;
-    let callId = request.heldCallId ?? randomUUID();
-    const mark = (): void => this.mark(claims, () => this.undelivered.mark(claims, callId));
-    const cancel = (): void => {
-      keyless.isUndelivered = true;
-      mark();
-    };
-    this.cancels.set(key, cancel);
-    signal.addEventListener('abort', cancel);
+  private async watch<Reply>(keyless: KeylessRequest, call: Call<Reply>): Promise<Reply> {
+    const { caller, request, heldCallId = randomUUID() } = keyless;
+    const delivery = new Delivery(this.undelivered, caller.claims.runId, heldCallId, nameOf(request.id));
+    const key = `${delivery.runId} ${delivery.requestId}`;
+    const cancel = (): void => void this.cancel(delivery);
+    delivery.isUndelivered = request.signal.aborted;
+    this.running.set(key, delivery);
+    request.signal.addEventListener('abort', cancel);
     try {
-      const earlierId = await this.undeliveredCallId(request);
-      const reply = await call((callId = earlierId ?? callId), keyless);
-      if (earlierId && !keyless.isUndelivered)
-        await this.undelivered.deliver(claims, callId, keyless.requestId);
-      return reply;
+      const earlierId = await this.undeliveredCallId(keyless);
+      if (earlierId) delivery.repeat(earlierId);
+      return await call(delivery.callId, delivery);
+    } catch (error) {
+      // A refusal shows no results. Only a call that has diverged is over with one, since it can never go on.
+      if (!(error instanceof Problem && error.code === 'call_diverged')) delivery.isUndelivered = true;
+      throw error;
     } finally {
-      signal.removeEventListener('abort', cancel);
-      if (this.cancels.get(key) === cancel) this.cancels.delete(key);
-      if (keyless.isUndelivered) mark();
-      await this.marked(claims);
+      await delivery.prepare();
+      if (delivery.hasResults && !delivery.isUndelivered) await this.awaitAnswer(keyless, delivery);
+      request.signal.removeEventListener('abort', cancel);
+      if (this.running.get(key) === delivery) this.running.delete(key);
     }
   }
 
-  /** A tool with several steps may ask for other writes once the first are made, so it is repeated as a whole call. */
-  private async undeliveredCallId({
-    claims,
-    tool,
-    arguments: args,
-  }: KeylessRequest): Promise<string | undefined> {
-    if (tool.writesOnce) return undefined;
-    return this.undelivered.find(claims, await this.sealer.argumentsDigest(claims.runId, tool.name, args));
+  /** Returns before the answer is sent. The delivery ends once that has succeeded or failed. */
+  private async awaitAnswer({ caller, request }: KeylessRequest, delivery: Delivery): Promise<void> {
+    void this.shutdown.waitFor(caller.whenAnswered(request).then((isAnswered) => delivery.end(isAnswered)));
+    // After a stall, the hang-up of a client that lost patience is still unread, behind the database's answer.
+    await nextTurn();
   }
 
-  private mark({ runId }: RunClaims, change: () => Promise<unknown>): void {
-    const all = Promise.all([this.marking.get(runId), change()]).then(() => {
-      if (this.marking.get(runId) === all) this.marking.delete(runId);
+  /** A tool with several steps may ask for other writes once the first are made, so it is repeated as a whole call. */
+  private async undeliveredCallId(keyless: KeylessRequest): Promise<string | undefined> {
+    const { caller, tool } = keyless;
+    if (tool.writesOnce) return undefined;
+    const digest = await this.sealer.argumentsDigest(caller.claims.runId, tool.name, keyless.arguments);
+    return this.undelivered.find(caller.claims, digest);
+  }
+
+  private async cancel(delivery: Delivery): Promise<void> {
+    delivery.abandon();
+    if (delivery.abandoned) await this.track(delivery, delivery.abandoned);
+  }
+
+  private track<Result>({ runId }: { runId: string }, change: Promise<Result>): Promise<Result> {
+    const all = Promise.all([this.cancelling.get(runId), change]).then(() => {
+      if (this.cancelling.get(runId) === all) this.cancelling.delete(runId);
     });
-    this.marking.set(runId, all);
+    this.cancelling.set(runId, all);
+    return change;
   }
 }
 

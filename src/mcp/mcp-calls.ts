@@ -9,10 +9,10 @@ import {
   stringifyJson,
   toProblem,
 } from '../platform/index.js';
-import type { RunClaims } from '../runs/index.js';
 import { type CallReply, type KeylessCall, ToolRegistry, ToolRunner } from '../tools/index.js';
 import { splitCallId } from './call-id.js';
 import { KeylessCalls } from './keyless-calls.js';
+import type { McpCaller } from './mcp-caller.js';
 import { progressReporter } from './progress.js';
 
 /** A tool's result, or its refusal. */
@@ -35,16 +35,17 @@ export class McpCalls {
 
   /** Never rejects. `heldCallId` is the id that a call with no key had when it was held for a person. */
   async call(
-    claims: RunClaims,
+    caller: McpCaller,
     { name: toolName, arguments: given = {} }: CallToolRequestParams,
     context: ServerContext,
     heldCallId?: string,
   ): Promise<McpAnswer> {
+    const { claims } = caller;
+    const request = context.mcpReq;
     let callId: string | undefined;
     try {
       const tool = this.registry.find(toolName);
       const { callId: key, arguments: args } = splitCallId(tool, given);
-      const { id: requestId, signal } = context.mcpReq;
       const call = (id?: string, keyless?: KeylessCall): Promise<CallReply> =>
         this.runner.call({
           claims,
@@ -52,12 +53,12 @@ export class McpCalls {
           callId: (callId = id),
           keyless,
           arguments: args,
-          hangUp: following(signal),
+          hangUp: following(request.signal),
           onProgress: progressReporter(context, this.clock),
         });
-      await this.keylessCalls.marked(claims);
+      await this.keylessCalls.cancelled(claims);
       const { result, replayed } = await (tool && tool.effect !== 'read' && key === undefined
-        ? this.keylessCalls.follow({ claims, tool, arguments: args, requestId, signal, heldCallId }, call)
+        ? this.keylessCalls.follow({ caller, request, tool, arguments: args, heldCallId }, call)
         : call(key));
       const mayGoOn = result.outcome === 'incomplete' || result.state === 'waiting';
       const body = { ...(replayed && { replayed }), ...result, ...(mayGoOn && { idempotencyKey: callId }) };

@@ -6,6 +6,7 @@ import { Authority, type RunClaims } from '../runs/index.js';
 import { ToolRegistry } from '../tools/index.js';
 import { ApprovalPrompts } from './approval-prompts.js';
 import { isReadOnly, mcpDefinitionOf } from './definitions.js';
+import type { McpCaller } from './mcp-caller.js';
 import { asText, McpCalls } from './mcp-calls.js';
 
 // A person may allow a script's calls one at a time.
@@ -24,19 +25,20 @@ export class McpServers {
   ) {}
 
   /** A client over HTTP holds only a run token, so it is never asked to approve a call. */
-  async forHttp(claims: RunClaims, isGreeting: boolean): Promise<Server> {
+  async forHttp(caller: McpCaller, isGreeting: boolean): Promise<Server> {
+    const { claims } = caller;
     const server = this.create(claims, isGreeting ? await this.instructions(claims) : undefined);
     server.setRequestHandler('tools/call', async ({ params }, context) =>
-      asText(await this.calls.call(claims, params, context)),
+      asText(await this.calls.call(caller, params, context)),
     );
     return server;
   }
 
-  async forStdio(claims: RunClaims): Promise<Server> {
-    const server = this.create(claims, await this.instructions(claims));
+  async forStdio(caller: McpCaller): Promise<Server> {
+    const server = this.create(caller.claims, await this.instructions(caller.claims));
     server.setRequestHandler('tools/call', ({ params }, context) =>
       this.prompts.around(server, context, (heldCallId) =>
-        this.calls.call(claims, params, context, heldCallId),
+        this.calls.call(caller, params, context, heldCallId),
       ),
     );
     return server;

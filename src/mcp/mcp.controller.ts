@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { toWebRequest } from '@modelcontextprotocol/node';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { Controller, Delete, Get, Inject, Post, Req, Res } from '@nestjs/common';
@@ -15,10 +16,11 @@ import {
   Route,
   sendJson,
 } from '../platform/index.js';
-import { claimsOf, RateLimitGuard, type RunClaims } from '../runs/index.js';
+import { claimsOf, RateLimitGuard } from '../runs/index.js';
 import { maxCallBytes } from '../tools/index.js';
 import { refusalOf } from './json-rpc.js';
 import { KeylessCalls } from './keyless-calls.js';
+import type { McpCaller } from './mcp-caller.js';
 import { McpServers } from './mcp-servers.js';
 import { OriginGuard } from './origin.guard.js';
 
@@ -35,7 +37,7 @@ const GREETINGS: unknown[] = ['initialize', 'server/discover'];
 @Controller('mcp')
 export class McpController {
   private readonly handler = createMcpHandler(({ authInfo }) =>
-    this.servers.forHttp(authInfo!.extra!.claims as RunClaims, authInfo!.extra!.isGreeting === true),
+    this.servers.forHttp(authInfo!.extra!.caller as McpCaller, authInfo!.extra!.isGreeting === true),
   );
 
   constructor(
@@ -70,6 +72,7 @@ export class McpController {
   async exchange(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const hangUp = new AbortController();
     reply.raw.once('close', () => reply.raw.writableEnded || hangUp.abort());
+    const answered = whenSent(reply.raw);
     let parsedBody: unknown;
     try {
       parsedBody = await readJsonBody(request, maxCallBytes(this.settings.limits));
@@ -88,7 +91,8 @@ export class McpController {
       );
     }
     const isGreeting = GREETINGS.includes(parsedBody.method);
-    const authInfo = { token: '', clientId: claims.runId, scopes: [], extra: { claims, isGreeting } };
+    const caller: McpCaller = { claims, whenAnswered: () => answered };
+    const authInfo = { token: '', clientId: claims.runId, scopes: [], extra: { caller, isGreeting } };
     // The SDK is handed the parsed body below. Given it here, it would write all of it out again.
     const message = await toWebRequest(request.raw, {}, { signal: hangUp.signal });
     // The SDK wants both types spelt out, which curl, Swagger UI and the simplest clients do not do.
@@ -120,6 +124,15 @@ export class McpController {
   endSession(@Res() reply: FastifyReply): never {
     throw onlyPost(reply);
   }
+}
+
+/** Node emits `close` some turns after it has read a hang-up, and lets a reply be ended in between. */
+function whenSent(response: ServerResponse): Promise<boolean> {
+  const { socket } = response.req;
+  return new Promise((resolve) => {
+    response.once('finish', () => resolve(!socket.readableEnded && !socket.destroyed));
+    response.once('close', () => resolve(false));
+  });
 }
 
 /** To a client of the 2025 revisions the SDK always streams. The last event is the answer, and those before it are progress. */

@@ -44,7 +44,10 @@ export class StdioSessions {
     let server: Server | undefined;
     const makeServer = async (): Promise<Server> => {
       const isFirst = !server;
-      server = await this.servers.forStdio(claims);
+      server = await this.servers.forStdio({
+        claims,
+        whenAnswered: (request) => transport.whenAnswered(request),
+      });
       server.registerCapabilities({ tools: { listChanged: true } });
       if (isFirst)
         this.toolChanges.watch(claims, () => server?.sendToolListChanged(), transport.closing.signal);

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { type JSONRPCMessage, parseJSONRPCMessage } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
@@ -13,6 +14,7 @@ import {
 } from '../platform/index.js';
 import { maxCallBytes } from '../tools/index.js';
 import { refusalOf } from './json-rpc.js';
+import type { McpRequest } from './mcp-caller.js';
 
 const NEWLINE = 0x0a;
 
@@ -65,6 +67,8 @@ class Line {
 export class StdioTransport extends StdioServerTransport {
   /** `serveStdio` keeps `onclose` for itself, and does not tell its caller when the connection has ended. */
   readonly closing = new AbortController();
+  /** Tells, under a request's id as JSON, whether its result was written. */
+  private readonly answers = new EventEmitter().setMaxListeners(0);
 
   constructor(
     private readonly input: Readable,
@@ -79,6 +83,24 @@ export class StdioTransport extends StdioServerTransport {
     void this.readLines()
       .catch((error: Error) => this.closing.signal.aborted || this.onerror?.(error))
       .finally(() => this.close());
+  }
+
+  override async send(message: JSONRPCMessage): Promise<void> {
+    let isAnswered = false;
+    try {
+      await super.send(message);
+      isAnswered = 'result' in message;
+    } finally {
+      if (!('method' in message)) this.answers.emit(JSON.stringify(message.id), isAnswered);
+    }
+  }
+
+  /** The SDK sends no answer to a request that has been cancelled. */
+  whenAnswered({ id, signal }: McpRequest): Promise<boolean> {
+    return once(this.answers, JSON.stringify(id), { signal }).then(
+      ([isAnswered]) => isAnswered as boolean,
+      () => false,
+    );
   }
 
   override async close(): Promise<void> {

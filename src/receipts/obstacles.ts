@@ -4,7 +4,14 @@ import { Inspections } from './inspections.js';
 import type { WriteOutcome } from './outcome.js';
 import { ReceiptSealer } from './receipt-sealer.js';
 import { ReceiptStore, type WriteDigests } from './receipt-store.js';
-import { IS_OPEN, IS_UNDELIVERED, type NewReceipt, OUTCOME_SQL, type ReceiptKey } from './receipt.js';
+import {
+  IS_AWAITED,
+  IS_OPEN,
+  IS_UNDELIVERED,
+  type NewReceipt,
+  OUTCOME_SQL,
+  type ReceiptKey,
+} from './receipt.js';
 import {
   callIdConflict,
   callInProgress,
@@ -12,6 +19,7 @@ import {
   receiptLimit,
   sameWriteInProgress,
 } from './refusals.js';
+import { UndeliveredCalls } from './undelivered-calls.js';
 
 /** The result of a write that was sent earlier. */
 export interface Replay {
@@ -22,7 +30,10 @@ export interface Replay {
 interface EarlierWrite extends ReceiptKey {
   outcome: WriteOutcome | 'pending';
   sealedResult: Buffer | null;
+  /** Its caller has gone, and its result is for this run's next try. */
   isUndelivered: boolean;
+  /** It blocks only because its answer may still be going out. */
+  isAwaited: boolean;
 }
 
 const OF_RUN = `
@@ -32,7 +43,8 @@ const OF_RUN = `
 
 const EARLIER_WRITE = `
   SELECT run_id AS "runId", call_id AS "callId", step, ${OUTCOME_SQL} AS outcome, sealed_result AS "sealedResult",
-    coalesce(${IS_UNDELIVERED} AND run_id = $5 AND call_id <> $6, false) AS "isUndelivered"
+    coalesce(${IS_UNDELIVERED} AND run_id = $5 AND call_id <> $6 AND NOT ${IS_AWAITED}, false) AS "isUndelivered",
+    ${IS_AWAITED} AND NOT ${IS_OPEN} AS "isAwaited"
   FROM runner_receipts receipt
   WHERE (company_id, task_id) = ($1, $2) AND write_digest IN ($3, $4)
     AND (${IS_OPEN} OR (${IS_UNDELIVERED} AND (run_id, call_id) <> ($5, $6) AND (run_id = $5 OR outcome = 'completed')))
@@ -46,6 +58,7 @@ export class Obstacles {
     private readonly inspections: Inspections,
     private readonly sealer: ReceiptSealer,
     private readonly store: ReceiptStore,
+    private readonly undelivered: UndeliveredCalls,
   ) {}
 
   /** Throws a 409, or gives the undelivered result of the same write. Gives nothing if the obstacle has gone. */
@@ -72,6 +85,10 @@ export class Obstacles {
   private async answerFrom(earlier: EarlierWrite, receipt: NewReceipt): Promise<Replay | undefined> {
     const { outcome, sealedResult, isUndelivered } = earlier;
     if (outcome === 'pending') throw sameWriteInProgress({ isUndelivered });
+    if (earlier.isAwaited) {
+      await this.undelivered.whileAwaited(earlier);
+      return undefined;
+    }
     if (isUndelivered && sealedResult) {
       const result = this.sealer.openResult(earlier, sealedResult);
       // A copy that fails may be committed all the same. A refusal would then lose the result, and the retry be sent.

@@ -113,7 +113,16 @@ export class ReceiptStore implements OnModuleInit {
     return inserted(
       this.database.query(COPY, [
         ...[from.runId, from.callId, from.step],
-        ...[callId, step, tool, argumentsDigest, stepDigest, callerRequestId, sealed],
+        ...[
+          callId,
+          step,
+          tool,
+          argumentsDigest,
+          stepDigest,
+          callerRequestId,
+          sealed,
+          this.settings.limits.leaseMs,
+        ],
       ]),
     );
   }

@@ -94,8 +94,11 @@ export const RECEIPT_SQL = `receipt.step, receipt.api_operation_id AS "apiOperat
 /** SQL for the states in which a receipt keeps its task from sending the same write. */
 export const IS_OPEN = `state IN ('sending', 'lost', 'to_inspect')`;
 
-/** SQL for a result that still waits for its caller. */
+/** SQL for a result that is not known to have reached its caller, who has no call id to ask with. */
 export const IS_UNDELIVERED = `undelivered_at > now() - interval '1 hour'`;
+
+/** SQL for an undelivered result whose caller may still be there, and may be given it at any moment. */
+export const IS_AWAITED = `coalesce(awaited_until > now(), false)`;
 
 /** SQL for a receipt that must outlive its run. It may be null for one that need not. */
 export const BLOCKS_A_REPEAT = `(${IS_OPEN} OR ${IS_UNDELIVERED})`;

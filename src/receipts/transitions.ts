@@ -1,5 +1,5 @@
 import { prepared } from '../platform/index.js';
-import { IS_OPEN, IS_UNDELIVERED } from './receipt.js';
+import { IS_AWAITED, IS_OPEN, IS_UNDELIVERED } from './receipt.js';
 
 // Every change of a receipt's state, each as one statement and so one commit. All but RESERVE can be repeated.
 
@@ -25,6 +25,15 @@ export const GIVE_BACK_APPROVAL = `${countUse('- 1')} WHERE id = $1`;
 /** The columns of a new receipt that its sender supplies as they are. */
 const SUPPLIED = `run_id, company_id, task_id, write_digest, call_id, step, sender, tool, arguments_digest, step_digest,
   caller_request_id, api_operation_id, audit_action, audit_details, host`;
+
+/** SQL for the end of a lease of `ms` milliseconds. */
+const inMs = (ms: string): string => `now() + ${ms} * interval '1 millisecond'`;
+
+/** SQL for `undelivered_at` and `awaited_until` of a new receipt, which only a keyless call has. */
+function undelivered(callerRequestId: string, leaseMs: string): string {
+  const ifKeyless = (time: string): string => `CASE WHEN ${callerRequestId} IS NOT NULL THEN ${time} END`;
+  return `${ifKeyless('now()')}, ${ifKeyless(inMs(leaseMs))}`;
+}
 
 // The last check before a write leaves: the run, the task and the agent are as they were judged, and nothing is in the way.
 const JUDGE = `
@@ -59,9 +68,11 @@ function reserve({ skipsLockedRuns = false, usesApproval = false }): string {
       LATERAL (${JUDGE} ${ifApproved('AND EXISTS (TABLE approval)')}
         FOR NO KEY UPDATE OF run ${skipsLockedRuns ? 'SKIP LOCKED' : ''}) run
   ), reserved AS (
-    INSERT INTO runner_receipts (${SUPPLIED}, agent_id, state, sealed_target, unknown_at ${ifApproved(', approval_id, approved_by')})
-    SELECT ${SUPPLIED}, agent_id, 'sending', decode(sealed_target, 'base64'), now() + $2 * interval '1 millisecond'
-    ${ifApproved(', id, decided_by')} FROM judged ${ifApproved(', approval')}
+    INSERT INTO runner_receipts (${SUPPLIED}, agent_id, state, sealed_target, unknown_at, undelivered_at, awaited_until
+      ${ifApproved(', approval_id, approved_by')})
+    SELECT ${SUPPLIED}, agent_id, 'sending', decode(sealed_target, 'base64'), ${inMs('$2')},
+      ${undelivered('caller_request_id', '$2')} ${ifApproved(', id, decided_by')}
+    FROM judged ${ifApproved(', approval')}
     WHERE max_receipts IS NULL OR new_count <= max_receipts
     ORDER BY write_digest ON CONFLICT DO NOTHING RETURNING run_id, sender
   ), counted AS (
@@ -80,7 +91,8 @@ export const RESERVE_APPROVED = reserve({ usesApproval: true });
 
 /** A lease that has lapsed stays lapsed. It never waits for a row, so it cannot deadlock with SETTLE. */
 export const RENEW = `
-  UPDATE runner_receipts SET unknown_at = now() + $2 * interval '1 millisecond'
+  UPDATE runner_receipts SET unknown_at = ${inMs('$2')},
+    awaited_until = CASE WHEN awaited_until IS NOT NULL THEN ${inMs('$2')} END
   WHERE (run_id, call_id, step) IN (
     SELECT run_id, call_id, step FROM runner_receipts
     WHERE sender = ANY ($1::uuid[]) AND state = 'sending' AND unknown_at > now() FOR UPDATE SKIP LOCKED)
@@ -174,17 +186,18 @@ export const RESOLVE = `
   WHERE (run_id, call_id) = ($1, $2) AND unknown_at <= now() AND resolved_at IS NULL RETURNING call_id`;
 
 /**
- * To `copied`: a new call takes over the result of an undelivered write, which then counts as delivered.
+ * To `copied`: a new call takes over the result of an undelivered write, and with it the duty to deliver it.
  * A copy never becomes unknown in its own right, so that admins see the write once.
  */
 export const COPY = `
   WITH delivered AS (
     UPDATE runner_receipts SET undelivered_at = NULL
-    WHERE (run_id, call_id, step) = ($1, $2, $3) AND undelivered_at IS NOT NULL
+    WHERE (run_id, call_id, step) = ($1, $2, $3) AND undelivered_at IS NOT NULL AND NOT ${IS_AWAITED}
     RETURNING run_id, company_id, agent_id, task_id, write_digest, api_operation_id, audit_action, audit_details, host,
       outcome, status, CASE WHEN outcome = 'unknown' THEN 'infinity'::timestamptz END
   )
   INSERT INTO runner_receipts (run_id, company_id, agent_id, task_id, write_digest, api_operation_id, audit_action,
     audit_details, host, outcome, status, unknown_at, state, sender, call_id, step, tool, arguments_digest, step_digest,
-    caller_request_id, sealed_result)
-  SELECT *, 'copied', gen_random_uuid(), $4, $5, $6, $7, $8, $9, $10 FROM delivered RETURNING call_id`;
+    caller_request_id, sealed_result, undelivered_at, awaited_until)
+  SELECT *, 'copied', gen_random_uuid(), $4, $5, $6, $7, $8, $9, $10, ${undelivered('$9::text', '$11')}
+  FROM delivered RETURNING call_id`;

@@ -8,6 +8,8 @@ export interface KeylessCall {
   readonly requestId: string;
   /** Set once the caller has gone, or the call has been left unfinished. Its writes then wait for a repeat. */
   isUndelivered: boolean;
+  /** Called for each receipt that the call takes, since there is then a result to deliver. */
+  onReceipt(): void;
 }
 
 /** A call of a tool, by whichever way it came in. */

@@ -38,7 +38,10 @@ export class StepReceipts {
       this.policy.assertAllows(tool.name, call.run);
       this.policy.assertModeAllows(call.run, effect.allowedModes);
       const reserved = await this.receipts.reserve({ run: call.run, ...receipt });
-      if (reserved) return reserved;
+      if (reserved) {
+        call.keyless?.onReceipt();
+        return reserved;
+      }
       await call.recheck();
     }
     throw Problem.of('run_changing', 'The run keeps changing. Repeat the call with the same call id.');

@@ -59,7 +59,7 @@ async function giveUp({ client }: { client: Client }, name = 'call_api', args: o
   await answers.arrived();
   cancel.abort();
   await expect(call).rejects.toThrow();
-  await eventually(() => count('outcome IS NULL AND undelivered_at IS NOT NULL'));
+  await eventually(() => count('outcome IS NULL AND awaited_until IS NULL'));
   return async function finish() {
     answers.release();
     await eventually(async () => (await count('outcome IS NULL')) === 0);
@@ -108,7 +108,7 @@ test('a client that hangs up has its write kept for a retry under a call id, whi
   client.call('call_api', create()).catch(() => undefined);
   await answers.arrived();
   await client.close();
-  await eventually(() => count('outcome IS NULL AND undelivered_at IS NOT NULL'));
+  await eventually(() => count('outcome IS NULL AND awaited_until IS NULL'));
   answers.release();
   await eventually(async () => (await count('outcome IS NULL')) === 0);
 

@@ -37,9 +37,9 @@ export class Findings {
     const breaches = this.broken.get(promise)!;
     const breach = breaches.get(what) ?? { count: 0, examples: [] };
     breaches.set(what, breach);
-    if (++breach.count === 1) console.error(`FAILED ${promise}. ${what}`);
-    if (breach.count <= SHOWN && evidence !== undefined)
+    if (++breach.count <= SHOWN && evidence !== undefined)
       breach.examples.push(JSON.stringify(evidence).slice(0, 700));
+    if (breach.count === 1) console.error(`FAILED ${promise}. ${what}`, ...breach.examples);
   }
 
   get allHeld() {

@@ -22,7 +22,7 @@ const MAX_STEPS = 200;
 // These run by a timer at any moment, and so are no steps of an action.
 const BY_TIMER = [
   /^INSERT INTO runner_events .* 'hatchway'/,
-  /^UPDATE \w+( run)? SET (pending_until|lease_until|unknown_at|refresh_until) = (clock|now)/,
+  /^UPDATE \w+( run)? SET (pending_until|lease_until|unknown_at|awaited_until|refresh_until) = (clock|now)/,
   /^WITH ended AS .* unknown_at <= now\(\) FOR UPDATE SKIP LOCKED/,
   /FROM runner_runs WHERE status = 'active' AND lease_until < now/,
   /runner_host_(documents|processes)/,

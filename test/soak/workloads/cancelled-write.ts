@@ -20,7 +20,7 @@ export const cancelledWrite: Workload = {
   weight: 3,
   mustSee: ['MCP writes given up: cancel', 'MCP writes given up: hangUp', 'MCP writes asked again: replayed'],
   async step(agent, dice, id) {
-    const { host, history } = agent.world;
+    const { findings, host, history } = agent.world;
     const note: Note = { id, host: 'plain', fate: 'held' };
     const [era, how] = [dice.oneOf([...ERAS])!, dice.chance(50) ? 'cancel' : 'hangUp'] as const;
     const hold = host.hold(id);
@@ -40,6 +40,8 @@ export const cancelledWrite: Workload = {
       agent.count(
         `MCP writes asked again: ${result.replayed ? 'replayed' : (result.code ?? result.outcome)}`,
       );
+      const isSentOnce = host.arrivals.get(id)!.length === 1;
+      findings.check('No write is duplicated', isSentOnce, 'A retry over MCP was sent', { id, era, how });
       if (result.outcome === 'completed') history.add({ note, result });
       await second.hangUp();
     }
@@ -48,10 +50,10 @@ export const cancelledWrite: Workload = {
   },
 };
 
-/** Asks for as long as Hatchway says to. */
+/** Asks until it gets a result, also when the process that was to give it has died. */
 async function askAgain(write: () => Promise<Result>): Promise<Result> {
   const result = await write();
-  if (!['call_in_progress', 'database_unavailable'].includes(result.code)) return result;
+  if (!['call_in_progress', 'database_unavailable', 'no answer'].includes(result.code)) return result;
   await delay(ASK_AGAIN_MS);
   return askAgain(write);
 }
