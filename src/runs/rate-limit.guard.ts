@@ -1,7 +1,6 @@
 import { type ExecutionContext, Inject, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { ThrottlerGuard, type ThrottlerLimitDetail } from '@nestjs/throttler';
-import type { FastifyRequest } from 'fastify';
+import { ThrottlerGuard, type ThrottlerLimitDetail, type ThrottlerOptions } from '@nestjs/throttler';
 import { KIB, SETTINGS, type Settings } from '../../config/index.js';
 import { meterBody, requestOf } from '../platform/index.js';
 import { RATE_WINDOW_MS, rateLimited } from './rate-limit.js';
@@ -14,28 +13,35 @@ const BYTES_PER_HIT = 64 * KIB;
 /** One allowance for each run, over all routes. It has options of its own, apart from any ThrottlerModule. */
 @Injectable()
 export class RateLimitGuard extends ThrottlerGuard {
+  private readonly throttler: ThrottlerOptions & { ttl: number; limit: number };
+
   constructor(
     @Inject(SETTINGS) settings: Settings,
     @Inject(RequestCounter) private readonly counter: RequestCounter,
     reflector: Reflector,
   ) {
-    const throttlers = [{ ttl: RATE_WINDOW_MS, limit: settings.limits.requestsPerMinute }];
-    super({ throttlers, setHeaders: false }, counter, reflector);
+    const throttler = { ttl: RATE_WINDOW_MS, limit: settings.limits.requestsPerMinute, setHeaders: false };
+    super({ throttlers: [throttler] }, counter, reflector);
+    this.throttler = throttler;
   }
 
+  /** No route has a limit of its own, so the stock search of its decorators is left out. */
   override canActivate(context: ExecutionContext): Promise<boolean> {
+    const { throttler } = this;
+    const { ttl, limit } = throttler;
     const request = requestOf(context);
     const { runId } = claimsOf(request);
+    const ofRun = (): string => runId;
     meterBody(request, runId, (bytes) => this.counter.charge(runId, Math.floor(bytes / BYTES_PER_HIT)));
-    return super.canActivate(context);
-  }
-
-  protected override async getTracker(request: object): Promise<string> {
-    return claimsOf(request as FastifyRequest).runId;
-  }
-
-  protected override generateKey(_context: ExecutionContext, runId: string): string {
-    return runId;
+    return this.handleRequest({
+      context,
+      throttler,
+      ttl,
+      limit,
+      blockDuration: ttl,
+      getTracker: ofRun,
+      generateKey: ofRun,
+    });
   }
 
   protected override throwThrottlingException(

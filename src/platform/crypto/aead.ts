@@ -1,15 +1,27 @@
-import { createCipheriv, createDecipheriv, type KeyObject, randomFillSync } from 'node:crypto';
+import { createCipheriv, createDecipheriv, type KeyObject, randomBytes } from 'node:crypto';
 
 // A sealed value is a format byte, a nonce, the ciphertext and a tag.
 const FORMAT = 1;
-const HEADER_BYTES = 13;
+const NONCE_BYTES = 12;
+const HEADER_BYTES = 1 + NONCE_BYTES;
 const TAG_BYTES = 16;
+const NONCES_PER_DRAW = 256;
+
+let unusedNonces = Buffer.alloc(0);
+
+/** A draw of random bytes costs as much as sealing a kilobyte, whatever its size. */
+function nextNonce(): Buffer {
+  if (unusedNonces.length === 0) unusedNonces = randomBytes(NONCES_PER_DRAW * NONCE_BYTES);
+  const nonce = unusedNonces.subarray(0, NONCE_BYTES);
+  unusedNonces = unusedNonces.subarray(NONCE_BYTES);
+  return nonce;
+}
 
 /** AES-256-GCM. The value opens only with the same `context`, so it cannot be moved to another row. */
 export function encrypt(key: KeyObject, plain: Buffer, context: string): Buffer {
-  const header = randomFillSync(Buffer.alloc(HEADER_BYTES, FORMAT), 1);
-  const cipher = createCipheriv('aes-256-gcm', key, header.subarray(1)).setAAD(Buffer.from(context));
-  return Buffer.concat([header, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
+  const nonce = nextNonce();
+  const cipher = createCipheriv('aes-256-gcm', key, nonce).setAAD(Buffer.from(context));
+  return Buffer.concat([Buffer.of(FORMAT), nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
 }
 
 /** Throws for a wrong key or context, or for changed bytes. */

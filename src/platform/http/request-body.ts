@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { GiveBack } from '../allowance.js';
 import { cannotFit, parseIncoming, requestTooLarge } from '../exact-json/incoming.js';
@@ -63,7 +64,7 @@ export async function readBody(
   try {
     if (declared > maxBytes) throw requestTooLarge(maxBytes);
     meter?.(declared);
-    for await (const chunk of raw.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    for await (const chunk of chunksOf(raw, declared)) {
       byteSize += chunk.length;
       if (byteSize > maxBytes) throw requestTooLarge(maxBytes);
       if (byteSize > SMALL_BODY_BYTES && taken.length === 0) {
@@ -81,6 +82,15 @@ export async function readBody(
     if (byteSize > declared) meter?.(byteSize - declared);
   }
   return Buffer.concat(chunks, byteSize);
+}
+
+function chunksOf(request: IncomingMessage, declared: number): AsyncIterable<Buffer> | Buffer[] {
+  if (declared === 0 || request.readableLength < declared)
+    return request.iterator({ destroyOnReturn: false });
+  // Most bodies arrive whole with their headers, and need no stream machinery.
+  const whole = request.read() as Buffer;
+  request.resume();
+  return [whole];
 }
 
 /** The body as JSON with its digits kept, whatever its declared type. An empty body is `{}`. It is read only once. */

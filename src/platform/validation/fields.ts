@@ -2,6 +2,7 @@ import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { IsOptional, ValidateBy, ValidateNested } from 'class-validator';
 import { isJsonObject } from '../exact-json/index.js';
+import { FIELD_RULE } from './plainly-valid.js';
 
 // Each decorator here states a field once, for class-validator and for the advertised schema alike.
 
@@ -136,7 +137,8 @@ function field(
   return applyDecorators(
     ApiProperty({ ...schema, ...documentation, required: !optional } as ApiPropertyOptions),
     ValidateBy({
-      name: 'field',
+      name: FIELD_RULE,
+      constraints: [validate],
       validator: {
         validate,
         defaultMessage: (field) =>
