@@ -3,7 +3,14 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { built, eventually, startHost, startProcess, temporaryFolder } from '../support/index.js';
+import {
+  built,
+  createDatabase,
+  eventually,
+  startHost,
+  startProcess,
+  temporaryFolder,
+} from '../support/index.js';
 import { type Figure, median } from './figure.js';
 import { timed } from './measure.js';
 
@@ -41,9 +48,10 @@ export default async function stdio(): Promise<Figure[]> {
     for (let round = 0; round < STARTS; round++)
       starts.push([await start(programs.bare), await start(programs.hatchway)]);
 
-    const [bare, hatchway] = [
+    const [bare, hatchway, querying] = [
       await firstResult(programs.bare, env),
       await firstResult(programs.hatchway, env),
+      await firstResult([...programs.bare, await createDatabase('migrated')], env),
     ];
     const write = () => ({ operationId: 'POST /items', body: { title: `Task ${++written}` } });
     const calls = [];
@@ -52,32 +60,32 @@ export default async function stdio(): Promise<Figure[]> {
         await typicalMs(bare, () => READ),
         await typicalMs(hatchway, () => READ),
         await typicalMs(hatchway, write),
+        await typicalMs(querying, () => READ),
       ]);
     }
-    await Promise.all([bare.close(), hatchway.close()]);
+    await Promise.all([bare.close(), hatchway.close(), querying.close()]);
 
     const ms = (name: string, rounds: number[][], at: number) => ({
       name,
       value: median(rounds.map((round) => round[at])),
       unit: 'ms',
     });
-    const ratio = (name: string, rounds: number[][], atMost: number) => {
-      return {
-        name,
-        value: median(rounds.map(([ofBare, ofHatchway]) => ofHatchway / ofBare)),
-        unit: 'x',
-        atMost,
-      };
-    };
+    const ratio = (name: string, rounds: number[][], at: number, atMost?: number) => ({
+      name,
+      value: median(rounds.map((round) => round[at] / round[0])),
+      unit: 'x',
+      atMost,
+    });
     return [
       ms('Bare server: from its start to its first result', starts, 0),
       ms('Hatchway: from a later start to its first result', starts, 1),
       { name: 'Hatchway: from its very first start', value: firstStart, unit: 'ms' },
-      ratio('A later start against the bare server', starts, 3.5),
+      ratio('A later start against the bare server', starts, 1, 3.5),
       ms('Bare server: a read', calls, 0),
       ms('Hatchway: a read', calls, 1),
       ms('Hatchway: a write', calls, 2),
-      ratio('A read against the bare server', calls, 1.5),
+      ratio('A read against the bare server', calls, 1, 1.5),
+      ratio('The bare server with one prepared query, against itself without', calls, 3),
     ];
   } finally {
     await host.close();

@@ -1,6 +1,7 @@
 import pg from 'pg';
 import { dataSourceOptions, DEFAULT_LIMITS } from '../../config/index.js';
 import { connect } from '../../src/platform/database/connect.js';
+import { ConnectionPool } from '../../src/platform/database/connection-pool.js';
 import { Database } from '../../src/platform/index.js';
 import { type DatabaseLink, startDatabaseLink } from '../support/database-link.js';
 import {
@@ -149,6 +150,22 @@ describe('connections that were dropped silently', () => {
     await expect(impatiently(() => database.query('SELECT'), limits)).rejects.toThrow('no answer');
     await impatiently(fillPool, { databaseIdleMs: Infinity });
   });
+});
+
+test('a borrower whose connection is still being opened takes one that is given back sooner', async () => {
+  const pool = new ConnectionPool({ connectionString: link.url, limits: DEFAULT_LIMITS });
+  const first = await pool.connect();
+  link.hold();
+  const borrowing = pool.connect();
+  first.release();
+
+  const second = await borrowing;
+  expect(second).toBe(first);
+  link.mend();
+  await eventually(() => pool.idleCount === 1);
+  second.release();
+  expect([pool.totalCount, pool.idleCount]).toEqual([2, 2]);
+  await pool.end();
 });
 
 test('migrations outlast the time-out of a query, which PostgreSQL enforces on all else', async () => {

@@ -18,6 +18,8 @@ export class ConnectionPool extends pg.Pool {
   private silenceAt = -Infinity;
   /** A failure at the start is reported by the command, and needs no line in the log. */
   private hasConnected = false;
+  /** For each borrower whose connection is still being opened: asks for another in its place. */
+  private readonly askAgain = new Set<() => void>();
 
   constructor(options: pg.PoolConfig & { limits: Limits }) {
     super({
@@ -31,6 +33,7 @@ export class ConnectionPool extends pg.Pool {
     this.on('release', (_error, client) => {
       const connection = client as BorrowedConnection;
       if (!connection.isSettled) connection.destroy('it was given back inside a transaction');
+      if (this.askAgain.size > 0) queueMicrotask(() => this.offerIdle());
     });
   }
 
@@ -60,7 +63,7 @@ export class ConnectionPool extends pg.Pool {
 
   private async borrow(): Promise<BorrowedConnection> {
     for (;;) {
-      const connection = (await super.connect().catch((error: unknown) => {
+      const connection = (await this.firstFree().catch((error: unknown) => {
         this.noteFailure(error);
         throw error;
       })) as BorrowedConnection;
@@ -72,6 +75,32 @@ export class ConnectionPool extends pg.Pool {
       connection.destroy('it may have been dropped');
       connection.release(true);
     }
+  }
+
+  /** Opening a connection takes many round trips, and under load another is given back long before that is done. */
+  private firstFree(): Promise<pg.PoolClient> {
+    if (this.idleCount > 0 || this.totalCount >= this.options.max) return super.connect();
+    return new Promise((resolve, reject) => {
+      let isOver = false;
+      const end = (): void => {
+        isOver = true;
+        this.askAgain.delete(ask);
+      };
+      const ask = (): void =>
+        void super.connect().then(
+          (connection) => (isOver ? connection.release() : (end(), resolve(connection))),
+          (error: Error) => (end(), reject(error)),
+        );
+      ask();
+      this.askAgain.add(ask);
+    });
+  }
+
+  private offerIdle(): void {
+    const [ask] = this.askAgain;
+    if (!ask || this.idleCount <= this.waitingCount) return;
+    this.askAgain.delete(ask);
+    ask();
   }
 
   private answers(connection: PooledConnection): Promise<boolean> {

@@ -123,8 +123,12 @@ describe('the parser and the writer that can pause', () => {
     );
   });
 
-  it('let other work in while they are at a long text, and keep its digits', async () => {
-    const text = `[${Array.from({ length: 10_000 }, (_, n) => `{"a":${n}.0,"b":[9007199254740993]}`)}]`;
+  it.each([
+    ['many values', 10_000, (n: number) => `{"a":${n}.0,"b":[9007199254740993]}`],
+    ['long strings', 200, () => `"${'x'.repeat(10_000)}"`],
+    ['long keys', 200, () => `{"${'x'.repeat(10_000)}":1}`],
+  ])('let other work in while they are at %s, and keep the text', async (_name, length, item) => {
+    const text = `[${Array.from({ length }, (_, n) => item(n))}]`;
     async function withTurns<Result>(work: Promise<Result>) {
       let turns = 0;
       const count = () => void (turns++ < 3 && setImmediate(count));

@@ -9,6 +9,7 @@ const MARKED_SLOT = new RegExp(`"${MARKER}(\\d+)"`, 'g');
 const MAX_SLOTS = 1000;
 const TOO_MANY_SLOTS = new Error('Too many raw values');
 const PIECES_PER_SLICE = 16 * 1024;
+const TEXT_PER_SLICE = 256 * 1024;
 // No value that was parsed is this deep, so it must contain itself.
 const MAX_DEPTH = 10_000;
 
@@ -71,6 +72,8 @@ type Open = { next: number; separator: '' | ',' } & (
 class Writer {
   private readonly open: Open[] = [];
   private readonly pieces: string[] = [];
+  /** Of the keys and strings among the pieces. */
+  private textLength = 0;
 
   constructor(private readonly style: Style) {}
 
@@ -85,9 +88,14 @@ class Writer {
   }
 
   private writeSlice(): string {
-    while (this.open.length > 0 && this.pieces.length < PIECES_PER_SLICE) {
+    while (
+      this.open.length > 0 &&
+      this.pieces.length < PIECES_PER_SLICE &&
+      this.textLength < TEXT_PER_SLICE
+    ) {
       this.advance(this.open[this.open.length - 1]!);
     }
+    this.textLength = 0;
     return this.pieces.splice(0).join('');
   }
 
@@ -104,6 +112,7 @@ class Writer {
     else if (value === undefined) return;
     else this.pieces.push(parent.separator, JSON.stringify(key), ':');
     parent.separator = ',';
+    this.textLength += (key?.length ?? 0) + (typeof value === 'string' ? value.length : 0);
     this.begin(value);
   }
 
