@@ -28,8 +28,17 @@ const ABSENT = [
   'redis',
 ];
 
-/** Their packages load these with all else: the drivers of other databases than `postgres`, and a check of phone numbers. */
-const NEVER_CALLED = /typeorm.driver.[^p][\w-]*.\w+Driver\.js$|node_modules.libphonenumber-js/;
+/** Their packages load these with all else. */
+const NEVER_CALLED = [
+  // TypeORM's drivers for other databases than `postgres`, its search for entity files, and its printer of SQL.
+  /typeorm.driver.[^p][\w-]*.\w+Driver\.js$/,
+  /node_modules.(tinyglobby|@sqltools.formatter)[/\\]/,
+  // The checks of strings behind class-validator. Each field has a test of Hatchway's own instead.
+  /node_modules.(libphonenumber-js|validator)[/\\]/,
+  // Axios runs on an adapter of Hatchway's own.
+  /axios.lib.adapters.(http|fetch|xhr)\.js$/,
+  /node_modules.form-data[/\\]/,
+];
 
 /** Replaces a module in the folder `compiled` with a bundle that holds what it imports. */
 export async function bundle(compiled, module) {
@@ -60,7 +69,8 @@ export async function bundle(compiled, module) {
     plugins: [
       keepingPlaces(compiled, folder),
       requiringFromBundle(),
-      emptying(NEVER_CALLED),
+      ...NEVER_CALLED.map(emptying),
+      shakingRxjs(),
       quotingJson(),
       droppingUnused(compiled),
     ],
@@ -98,7 +108,23 @@ function requiringFromBundle() {
 }
 
 function emptying(filter) {
-  return { name: 'emptying', setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents: '' })) };
+  return {
+    name: 'emptying',
+    setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents: 'export default undefined;' })),
+  };
+}
+
+/** Under Node, RxJS names its CommonJS build, of which no operator can be left out. */
+function shakingRxjs() {
+  return {
+    name: 'shaking RxJS',
+    setup({ onResolve }) {
+      onResolve({ filter: /^rxjs(\/operators)?$/ }, ({ path }) => ({
+        path: join(root, 'node_modules/rxjs/dist/esm', path.slice('rxjs'.length), 'index.js'),
+        sideEffects: false,
+      }));
+    },
+  };
 }
 
 /** Tables of charsets and media types are a fifth of the bundle, and V8 skips a string far faster than an object. */
