@@ -104,8 +104,9 @@ async function takeTurns<Name extends string>(loads: Record<Name, Load>) {
   const rates = {} as Record<Name, number[]>;
   for (let round = 0; round <= ROUNDS; round++) {
     for (const name of Object.keys(loads) as Name[]) {
-      const rate = await rateOf(loads[name], { duration: round === 0 ? 4 : 2 });
-      if (round > 0) (rates[name] ??= []).push(rate);
+      // A process that has been idle has closed its sockets and shrunk its heap, and some have been idle for longer.
+      await rateOf(loads[name], { duration: round === 0 ? 5 : 0.5 });
+      if (round > 0) (rates[name] ??= []).push(await rateOf(loads[name], { duration: 1.5 }));
     }
   }
   return rates;

@@ -22,9 +22,10 @@ const parsed = new WeakMap<When, Condition[]>();
 
 /** How well a call fits the entry of a rule's `when` that it fits worst. */
 export function fitOfWhen(when: When, call: CallValues): Fit {
-  if (!parsed.has(when)) parsed.set(when, Object.entries(when).map(conditionOf));
+  let conditions = parsed.get(when);
+  if (!conditions) parsed.set(when, (conditions = Object.entries(when).map(conditionOf)));
   let fit: Fit = 'exact';
-  for (const condition of parsed.get(when)!) {
+  for (const condition of conditions) {
     const ofEntry = fitOfCondition(condition, call);
     if (ofEntry === 'none') return 'none';
     if (ofEntry === 'possible') fit = 'possible';

@@ -9,31 +9,42 @@ interface Waiter<Item, Result> {
  * each result is as fresh as one asked for alone.
  */
 export class Batcher<Item, Result = void> {
-  private readonly waiting = new Map<string, Waiter<Item, Result>[]>();
+  private readonly waiting = new Map<string | undefined, Waiter<Item, Result>[]>();
+  private readonly lockedRows = new Set<string | undefined>();
 
   /**
    * `work` gives the items' results in their order, if they have any. Its failure is that of them all.
-   * Only items with the same key share a batch.
+   * If it locks a row, `rowOf` names that. Only items of the same row then share a batch, and they gather here
+   * while an earlier batch has the lock, in place of each taking a connection to wait on.
    */
   constructor(
     private readonly maxItems: number,
     private readonly work: (items: Item[]) => Promise<Result[] | void>,
-    private readonly keyOf: (item: Item) => string = () => '',
+    private readonly rowOf?: (item: Item) => string,
   ) {}
 
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
-      if (this.waiting.size === 0) setImmediate(() => this.flush());
-      const key = this.keyOf(item);
-      if (!this.waiting.has(key)) this.waiting.set(key, []);
-      this.waiting.get(key)!.push({ item, resolve, reject });
+      const row = this.rowOf?.(item);
+      if (!this.waiting.has(row)) {
+        this.waiting.set(row, []);
+        setImmediate(() => void this.flush(row));
+      }
+      this.waiting.get(row)!.push({ item, resolve, reject });
     });
   }
 
-  private flush(): void {
-    const groups = [...this.waiting.values()];
-    this.waiting.clear();
-    for (const group of groups) while (group.length > 0) void this.run(group.splice(0, this.maxItems));
+  private async flush(row: string | undefined): Promise<void> {
+    const waiters = this.waiting.get(row);
+    if (!waiters || this.lockedRows.has(row)) return;
+    this.waiting.delete(row);
+    const running: Promise<void>[] = [];
+    while (waiters.length > 0) running.push(this.run(waiters.splice(0, this.maxItems)));
+    if (row === undefined) return;
+    this.lockedRows.add(row);
+    await Promise.all(running);
+    this.lockedRows.delete(row);
+    void this.flush(row);
   }
 
   private async run(batch: Waiter<Item, Result>[]): Promise<void> {
