@@ -5,8 +5,6 @@ import type { KeylessCall } from '../tools/index.js';
 /** The way of one keyless call's results to its caller. A call that takes no receipt costs no query here. */
 export class Delivery implements KeylessCall {
   isUndelivered = false;
-  /** Settles when other processes can see that the caller has gone. */
-  abandoned?: Promise<unknown>;
   private lease?: Lease;
   private isTakingOver = false;
 
@@ -29,14 +27,15 @@ export class Delivery implements KeylessCall {
 
   onReceipt(): void {
     this.lease ??= this.undelivered.keepAwaited(this);
-    if (this.isUndelivered) this.abandon();
+    if (this.isUndelivered) void this.abandon();
   }
 
-  abandon(): void {
+  /** Resolves when other processes can see that the caller has gone. It never rejects. */
+  async abandon(): Promise<void> {
     this.isUndelivered = true;
     if (!this.lease) return;
     this.lease.end();
-    this.abandoned = Promise.all([this.abandoned, this.undelivered.abandon(this)]);
+    await this.undelivered.abandon(this);
   }
 
   /** Call it when the tool has ended, and before the answer leaves. */
@@ -45,14 +44,12 @@ export class Delivery implements KeylessCall {
       await this.undelivered.takeOver(this, this.requestId);
       this.onReceipt();
     }
-    if (this.isUndelivered) this.abandon();
-    await this.abandoned;
+    if (this.isUndelivered) await this.abandon();
   }
 
+  /** Call it when the answer has gone out, or cannot. */
   async end(isAnswered: boolean): Promise<void> {
-    if (isAnswered && !this.isUndelivered) await this.undelivered.deliver(this);
-    else this.abandon();
+    await (isAnswered && !this.isUndelivered ? this.undelivered.deliver(this) : this.abandon());
     this.lease?.end();
-    await this.abandoned;
   }
 }

@@ -51,9 +51,9 @@ export class KeylessCalls {
     if (method !== 'notifications/cancelled') return true;
     const requestId = nameOf(asObject(params).requestId);
     const delivery = this.running.get(`${claims.runId} ${requestId}`);
-    if (!delivery) return this.track(claims, this.undelivered.cancel(claims, requestId));
-    await this.cancel(delivery);
-    return true;
+    const isRunningHere = delivery !== undefined && !delivery.isUndelivered;
+    if (isRunningHere) void delivery.abandon();
+    return this.track(claims, this.undelivered.cancel(claims, requestId, !isRunningHere));
   }
 
   /** A retry follows its cancellation closely, and must not overtake it. */
@@ -65,7 +65,7 @@ export class KeylessCalls {
     const { caller, request, heldCallId = randomUUID() } = keyless;
     const delivery = new Delivery(this.undelivered, caller.claims.runId, heldCallId, nameOf(request.id));
     const key = `${delivery.runId} ${delivery.requestId}`;
-    const cancel = (): void => void this.cancel(delivery);
+    const cancel = (): void => void this.track(caller.claims, delivery.abandon());
     delivery.isUndelivered = request.signal.aborted;
     this.running.set(key, delivery);
     request.signal.addEventListener('abort', cancel);
@@ -100,12 +100,7 @@ export class KeylessCalls {
     return this.undelivered.find(caller.claims, digest);
   }
 
-  private async cancel(delivery: Delivery): Promise<void> {
-    delivery.abandon();
-    if (delivery.abandoned) await this.track(delivery, delivery.abandoned);
-  }
-
-  private track<Result>({ runId }: { runId: string }, change: Promise<Result>): Promise<Result> {
+  private track<Result>({ runId }: RunClaims, change: Promise<Result>): Promise<Result> {
     const all = Promise.all([this.cancelling.get(runId), change]).then(() => {
       if (this.cancelling.get(runId) === all) this.cancelling.delete(runId);
     });

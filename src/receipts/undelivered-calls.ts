@@ -22,12 +22,16 @@ const DELIVER = prepared(
 );
 const ABANDON = `UPDATE runner_receipts SET awaited_until = NULL WHERE ${OF_AWAITED_CALL}`;
 
-// Clients number their requests afresh on each connection, so only the latest call with that number, and a recent one, is meant.
+// Clients number their requests afresh on each connection. So any call in progress with that number may be meant,
+// but of those that have been answered only the latest, and a recent one.
 const CANCEL = `
-  UPDATE runner_receipts SET undelivered_at = now(), awaited_until = NULL WHERE run_id = $1 AND call_id = (
-    SELECT call_id FROM runner_receipts
-    WHERE (run_id, caller_request_id) = ($1, $2) AND (state = 'sending' OR created_at > now() - interval '10 minutes')
-    ORDER BY seq DESC LIMIT 1)`;
+  WITH numbered AS (
+    SELECT call_id, seq, state, created_at, awaited_until FROM runner_receipts
+    WHERE (run_id, caller_request_id) = ($1, $2))
+  UPDATE runner_receipts SET undelivered_at = now(), awaited_until = NULL WHERE run_id = $1 AND call_id IN (
+    SELECT call_id FROM numbered WHERE ${IS_AWAITED}
+    UNION (SELECT call_id FROM numbered WHERE $3 AND (state = 'sending' OR created_at > now() - interval '10 minutes')
+      ORDER BY seq DESC LIMIT 1))`;
 
 const TAKE_OVER = `
   UPDATE runner_receipts SET caller_request_id = $3, awaited_until = now() + $4 * interval '1 millisecond'
@@ -82,10 +86,10 @@ export class UndeliveredCalls {
     await this.database.query(ABANDON, [runId, callId]).catch(() => undefined);
   }
 
-  /** For a cancellation that came after its call had ended, or to another process. False if it is not saved yet. */
-  cancel({ runId }: RunClaims, callerRequestId: string): Promise<boolean> {
+  /** For calls on any process, and with `mayBeAnswered` for one that has just ended. False if it is not saved yet. */
+  cancel({ runId }: RunClaims, callerRequestId: string, mayBeAnswered: boolean): Promise<boolean> {
     return this.lateChanges.make('A cancellation', () =>
-      this.database.query(CANCEL, [runId, callerRequestId]),
+      this.database.query(CANCEL, [runId, callerRequestId, mayBeAnswered]),
     );
   }
 

@@ -139,6 +139,33 @@ test('a cancellation counts when it reaches another process, and when it crosses
   expect(writesAt(service.host)).toHaveLength(4);
 });
 
+test('a cancellation counts for each call in progress with its number, since each connection counts from one', async () => {
+  const answers = holdAnswers(service.host);
+  const places = { here: runner, 'here too': runner, there: runner.at(other), 'there too': runner.at(other) };
+  const calls = Object.entries(places).map(([name, place]) => post(place, callTool(1, create({ name }))));
+  await eventually(() => writesAt(service.host).length === 4);
+  await post(runner, cancelled(1));
+  answers.release();
+  await Promise.all(calls);
+
+  for (const name of Object.keys(places))
+    expect((await runner.call('call_api', create({ name }))).body.replayed).toBe(true);
+  expect(writesAt(service.host)).toHaveLength(4);
+});
+
+test('the cancellation of a read leaves an answered write with the same number alone', async () => {
+  await post(runner, callTool(1, create()));
+  await service.hatchway.app.get(Shutdown).drained();
+  const answers = holdAnswers(service.host, 'GET');
+  const reading = post(runner, callTool(1, LIST));
+  await answers.arrived();
+  await post(runner, cancelled(1));
+  answers.release();
+  await reading;
+
+  expect((await runner.call('call_api', create())).body.replayed).toBe(false);
+});
+
 test('a read does not discard the result of a cancelled write that was recorded late', async () => {
   const client = await overHttp(runner);
   const finish = await giveUp(client);
