@@ -7,7 +7,7 @@ import {
   type OnModuleDestroy,
 } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
-import { AuditLog, Database, describeError, Problem } from '../platform/index.js';
+import { AuditLog, Database, describeError, Problem, RepeatedWork } from '../platform/index.js';
 import { type Reservation, Reservations } from '../quota/index.js';
 import { Spool } from './spool.js';
 import { StoredBytes } from './stored-bytes.js';
@@ -18,8 +18,11 @@ const LEASES_BETWEEN_SWEEPS = 2;
 @Injectable()
 export class Reconciler implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger('Assets');
-  private timer?: NodeJS.Timeout;
-  private sweeping?: Promise<void>;
+  private readonly sweeping = new RepeatedWork(() =>
+    this.removeDeadFiles().catch((error: unknown) =>
+      this.logger.warn({ message: 'Cannot clear temporary files', ...describeError(error) }),
+    ),
+  );
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -31,14 +34,12 @@ export class Reconciler implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    await this.sweep();
-    const intervalMs = LEASES_BETWEEN_SWEEPS * this.settings.limits.leaseMs;
-    this.timer = setInterval(() => void this.sweep(), intervalMs).unref();
+    await this.sweeping.run();
+    this.sweeping.repeatEvery(LEASES_BETWEEN_SWEEPS * this.settings.limits.leaseMs);
   }
 
   async onModuleDestroy(): Promise<void> {
-    clearInterval(this.timer);
-    await this.sweeping;
+    await this.sweeping.stop();
   }
 
   /** Removes the file, the object and its parts, and only then refunds. Gives the bytes refunded. */
@@ -67,14 +68,6 @@ export class Reconciler implements OnApplicationBootstrap, OnModuleDestroy {
       );
       return byteSize;
     });
-  }
-
-  private sweep(): Promise<void> {
-    return (this.sweeping ??= this.removeDeadFiles()
-      .catch((error: unknown) =>
-        this.logger.warn({ message: 'Cannot clear temporary files', ...describeError(error) }),
-      )
-      .finally(() => (this.sweeping = undefined)));
   }
 
   private async removeDeadFiles(): Promise<void> {

@@ -46,6 +46,7 @@ export { describeError, JsonLogger } from './logging.js';
 export { Metrics } from './metrics.js';
 export { PlatformModule } from './platform.module.js';
 export * from './problem.js';
+export { RepeatedWork } from './repeated-work.js';
 export { Shutdown } from './shutdown.js';
 export { atOnce, inSlices, type Sliced, takeTurn } from './slices.js';
 export { dtoSchema } from './validation/dto-schema.js';

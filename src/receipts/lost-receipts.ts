@@ -6,7 +6,7 @@ import {
   type OnModuleInit,
 } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../config/index.js';
-import { Database, describeError } from '../platform/index.js';
+import { Database, describeError, RepeatedWork } from '../platform/index.js';
 import { LOSE } from './transitions.js';
 
 const SWEEPS_PER_LEASE = 3;
@@ -15,8 +15,7 @@ const SWEEPS_PER_LEASE = 3;
 @Injectable()
 export class LostReceipts implements OnModuleInit, BeforeApplicationShutdown {
   private readonly logger = new Logger(LostReceipts.name);
-  private timer?: NodeJS.Timeout;
-  private sweeping?: Promise<void>;
+  private readonly sweeping = new RepeatedWork(() => this.sweep());
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -24,14 +23,11 @@ export class LostReceipts implements OnModuleInit, BeforeApplicationShutdown {
   ) {}
 
   onModuleInit(): void {
-    this.timer = setInterval(() => {
-      this.sweeping ??= this.sweep().finally(() => (this.sweeping = undefined));
-    }, this.settings.limits.leaseMs / SWEEPS_PER_LEASE).unref();
+    this.sweeping.repeatEvery(this.settings.limits.leaseMs / SWEEPS_PER_LEASE);
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    clearInterval(this.timer);
-    await this.sweeping;
+    await this.sweeping.stop();
   }
 
   async sweep(): Promise<void> {

@@ -7,6 +7,7 @@ import {
   describeError,
   type Queryable,
   RENEWALS_PER_LEASE,
+  RepeatedWork,
   Stopwatch,
 } from '../platform/index.js';
 import { type RunAttachment, Runs } from './runs.service.js';
@@ -33,8 +34,11 @@ const LAPSED = `
 @Injectable()
 export class RunLeases implements RunAttachment, OnModuleInit, OnModuleDestroy {
   private readonly logger = new Logger(RunLeases.name);
-  private timer?: NodeJS.Timeout;
-  private sweeping?: Promise<void>;
+  private readonly sweeping = new RepeatedWork(() =>
+    this.endLapsed().catch((error: unknown) =>
+      this.logger.warn({ message: 'Lapsed runs could not be ended', ...describeError(error) }),
+    ),
+  );
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -45,18 +49,11 @@ export class RunLeases implements RunAttachment, OnModuleInit, OnModuleDestroy {
 
   onModuleInit(): void {
     this.runs.attach(this);
-    this.timer = this.repeat(() => {
-      this.sweeping ??= this.endLapsed()
-        .catch((error: unknown) =>
-          this.logger.warn({ message: 'Lapsed runs could not be ended', ...describeError(error) }),
-        )
-        .finally(() => (this.sweeping = undefined));
-    });
+    this.sweeping.repeatEvery(this.settings.limits.leaseMs / RENEWALS_PER_LEASE);
   }
 
   async onModuleDestroy(): Promise<void> {
-    clearInterval(this.timer);
-    await this.sweeping;
+    await this.sweeping.stop();
   }
 
   /** From now on the run ends unless this process goes on renewing it. Nothing waits for the first renewal. */
@@ -77,7 +74,7 @@ export class RunLeases implements RunAttachment, OnModuleInit, OnModuleDestroy {
       }
     };
     void renew();
-    const timer = this.repeat(() => void renew());
+    const timer = setInterval(() => void renew(), leaseMs / RENEWALS_PER_LEASE).unref();
     return {
       revive: () => (sinceRenewed.elapsedMs >= leaseMs ? renew() : undefined),
       end: () => clearInterval(timer),
@@ -105,9 +102,5 @@ export class RunLeases implements RunAttachment, OnModuleInit, OnModuleDestroy {
     await transaction.query('UPDATE runner_runs SET lease_until = ended_at WHERE id = $1', [run.runId]);
     await this.audit.record('run.lapsed', run, {}, transaction);
     return true;
-  }
-
-  private repeat(work: () => void): NodeJS.Timeout {
-    return setInterval(work, this.settings.limits.leaseMs / RENEWALS_PER_LEASE).unref();
   }
 }

@@ -34,5 +34,5 @@ export async function lapseSlots({ app }: Hatchway) {
   await app
     .get(Database)
     .query('UPDATE runner_api_response_reservations SET lease_until = now() WHERE holds_slot');
-  await (app.get(Reconciler) as unknown as { sweep(): Promise<void> }).sweep();
+  await (app.get(Reconciler) as unknown as { sweeping: { run(): Promise<void> } }).sweeping.run();
 }

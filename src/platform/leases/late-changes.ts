@@ -7,6 +7,7 @@ import {
 } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../../config/index.js';
 import { describeError } from '../logging.js';
+import { RepeatedWork } from '../repeated-work.js';
 import { Shutdown } from '../shutdown.js';
 import { RENEWALS_PER_LEASE } from './leases.js';
 
@@ -20,8 +21,7 @@ const MAX_RETRIES = 120;
 export class LateChanges implements OnModuleInit, BeforeApplicationShutdown {
   private readonly logger = new Logger(LateChanges.name);
   private readonly retriesLeft = new Map<Change, number>();
-  private timer?: NodeJS.Timeout;
-  private retrying?: Promise<void>;
+  private readonly retrying = new RepeatedWork(() => this.retry());
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -29,15 +29,12 @@ export class LateChanges implements OnModuleInit, BeforeApplicationShutdown {
   ) {}
 
   onModuleInit(): void {
-    this.timer = setInterval(() => {
-      this.retrying ??= this.retry().finally(() => (this.retrying = undefined));
-    }, this.settings.limits.leaseMs / RENEWALS_PER_LEASE).unref();
+    this.retrying.repeatEvery(this.settings.limits.leaseMs / RENEWALS_PER_LEASE);
   }
 
   async beforeApplicationShutdown(): Promise<void> {
     await this.shutdown.drained();
-    clearInterval(this.timer);
-    await this.retrying;
+    await this.retrying.stop();
     await this.retry();
   }
 
