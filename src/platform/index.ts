@@ -48,7 +48,7 @@ export { PlatformModule } from './platform.module.js';
 export * from './problem.js';
 export { RepeatedWork } from './repeated-work.js';
 export { Shutdown } from './shutdown.js';
-export { atOnce, inSlices, type Sliced, takeTurn } from './slices.js';
+export { atOnce, inSlices, type Sliced, slicedForEach, takeTurn } from './slices.js';
 export { dtoSchema } from './validation/dto-schema.js';
 export * from './validation/fields.js';
 export { parseDto, parseEmbeddedJson, slicedParseEmbeddedJson } from './validation/parse-dto.js';

@@ -69,6 +69,18 @@ const SCENARIOS: Scenario[] = [
     }),
   },
   {
+    name: '9.5 MiB of 1.0, as a form',
+    answers: ['200'],
+    prepare: ({ url }) => ({
+      url: `${url}/runner/v1/tools/call_api`,
+      count: 1,
+      head: '{"callId":"call","arguments":{"operationId":"POST /items","contentType":"application/x-www-form-urlencoded","body":{"a":',
+      // Each `1.0,` becomes `a=1.0&`.
+      middle: listOf(one, (LEGAL * 4) / 6),
+      tail: '}}}',
+    }),
+  },
+  {
     name: '9.5 MiB of 1.0, over MCP',
     answers: ['200'],
     prepare: ({ url }) => ({

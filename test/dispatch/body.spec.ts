@@ -1,7 +1,7 @@
-import { fingerprint } from '../../src/dispatch/request/index.js';
-import { bodyFieldNames } from '../../src/dispatch/request/index.js';
+import { DEFAULT_LIMITS } from '../../config/index.js';
+import { bodyFieldNames, fingerprint, planRequest } from '../../src/dispatch/request/index.js';
 import { atOnce, parseJson } from '../../src/platform/index.js';
-import { file, invalid, partsOf, planner, refusal } from './planning.js';
+import { file, hostWith, invalid, partsOf, planner, refusal } from './planning.js';
 
 const [JSON_TYPE, FORM, MULTIPART] = [
   'application/json',
@@ -227,3 +227,35 @@ it.each([JSON_TYPE, FORM, MULTIPART])(
     expect(of({ x: 1, y: { p: 1, q: 2 } }, [a, file('c')]) === original).toBe(!isMultipart);
   },
 );
+
+describe.each([FORM, MULTIPART])('a long body of %s', (contentType) => {
+  const values = Array.from({ length: 20_000 }, (_, n) => `?${n}`);
+  const printOf = (request) => fingerprint('POST', request.url, request);
+
+  it.each([
+    ['a list', { a: values }],
+    ['many fields', Object.fromEntries(values.map((value) => [value, 1]))],
+  ])('with %s is encoded and fingerprinted in slices', async (_name, body) => {
+    const plan = await planner('POST /a');
+    const context = { host: hostWith({}), companyId: 'acme', limits: DEFAULT_LIMITS };
+    expect([...planRequest(plan.operation, { body, contentType }, context)].length).toBeGreaterThan(10);
+    expect([...printOf(plan({ body, contentType }))].length).toBeGreaterThan(10);
+  });
+
+  it('has the fingerprint of the same list as JSON in one field', async () => {
+    const plan = await planner('POST /a');
+    const [repeated, inOne] = [values, JSON.stringify(values)].map((a) => plan({ body: { a }, contentType }));
+    expect(atOnce(printOf(repeated))).toBe(atOnce(printOf(inOne)));
+  });
+
+  it('is not spelt out if its brackets would take a terabyte, and is still told from another', async () => {
+    const plan = await planner('POST /a');
+    const a = JSON.stringify({ ['k'.repeat(2_000_000)]: Array(500_000).fill(1) });
+    const [first, reordered, other] = [
+      { a, b: 1 },
+      { b: 1, a },
+      { a, b: 2 },
+    ].map((body) => atOnce(printOf(plan({ body, contentType }))));
+    expect([first === reordered, first === other]).toEqual([true, false]);
+  });
+});

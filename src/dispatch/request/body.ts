@@ -60,7 +60,7 @@ export function* planBody(
   if (kind === 'multipart') {
     assertNoEncoding(variant.mediaType, files);
     const value = yield* asFields(body ?? {}, variant);
-    const fields = fieldParts(operation, variant, value, bodyBudget(limits));
+    const fields = yield* fieldParts(operation, variant, value, bodyBudget(limits));
     const fileFields = fileFieldsFor(operation, variant, files, warnings);
     return { kind, contentType: essence(variant.mediaType), fields, fileFields, value };
   }
@@ -121,7 +121,7 @@ function* asText(
     const isEncoded = typeof body === 'string' && /^[\w%][^\s=]*=\S*$/.test(body);
     if (isEncoded) return { text: wellFormed(body), value: body };
     const value = yield* asFields(body, variant);
-    return { text: formText(operation, variant, value, budget), value };
+    return { text: yield* formText(operation, variant, value, budget), value };
   }
   return { text: rawText(body, essence(variant.mediaType)), value: body };
 }

@@ -1,11 +1,19 @@
 import { createHash } from 'node:crypto';
-import { ExactNumber, type Sliced, slicedCanonicalJson, slicedParseJson } from '../../platform/index.js';
+import { KIB, MIB } from '../../../config/index.js';
+import {
+  ExactNumber,
+  type Sliced,
+  slicedCanonicalJson,
+  slicedForEach,
+  slicedParseJson,
+  slicedStringifyJson,
+} from '../../platform/index.js';
 import { sha256Of } from './file-content.js';
 import { kindOf } from './media-type.js';
 import { DEFAULT_FILE_FIELD } from './file-fields.js';
 import { fieldOfPart } from './multipart.js';
 import type { EncodedBody, UploadFile } from './request-plan.js';
-import { writeBracketed } from './styles.js';
+import { bracketedPairs } from './styles.js';
 
 // Two writes have the same fingerprint if a host would read them as the same. Where hosts differ, they count as the
 // same: that costs the agent one read, while the opposite mistake sends a write twice.
@@ -15,6 +23,9 @@ type Field = [name: string, value: string];
 const JSON_NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:e([+-]?\d{1,9}))?$/i;
 const LIST_ITEM = /^(.*)\[(\d*)\]$/s;
 const FIELDS_PER_SLICE = 1000;
+const FORM_SLICE_LENGTH = 32 * KIB;
+// More than any form may have. Brackets repeat a key for each value below it, so a small field can spell a huge one.
+const MAX_SPELT_OUT_LENGTH = 16 * MIB;
 const STARTS_STRUCTURE = /^\s*[[{]/;
 
 export function* fingerprint(method: string, url: string, body: EncodedBody | undefined): Sliced<string> {
@@ -28,7 +39,7 @@ function* ofUrl(url: string): Sliced<unknown> {
     const char = String.fromCharCode(parseInt(escape.slice(1), 16));
     return /[^ -~]|[/%]/.test(char) ? escape.toUpperCase() : char;
   });
-  return [path, yield* ordered(searchParams)];
+  return [path, yield* ordered([...searchParams])];
 }
 
 /** Nothing for a body that says nothing, such as `{}`, which a host reads like no body at all. */
@@ -40,18 +51,18 @@ function* ofBody({ plan, files, contentType }: EncodedBody): Sliced<string | und
         : yield* ofBytes(Buffer.from(plan.text), contentType);
     case 'file':
       return yield* ofBytes(files[0]!.bytes, contentType);
-    case 'multipart':
-      return yield* ofFields([
-        ...plan.fields.map(fieldOfPart),
-        ...files.map(fieldOfFile).sort(([, a], [, b]) => (a < b ? -1 : 1)),
-      ]);
+    case 'multipart': {
+      const fields: Field[] = [];
+      yield* slicedForEach(plan.fields, (part) => fields.push(fieldOfPart(part)));
+      return yield* ofFields([...fields, ...files.map(fieldOfFile).sort(([, a], [, b]) => (a < b ? -1 : 1))]);
+    }
   }
 }
 
 function* ofBytes(bytes: UploadFile['bytes'], contentType: string): Sliced<string | undefined> {
   if (!Buffer.isBuffer(bytes)) return `bytes ${bytes.sha256}`;
   if (bytes.length === 0) return undefined;
-  if (kindOf(contentType) === 'form') return yield* ofFields([...new URLSearchParams(bytes.toString())]);
+  if (kindOf(contentType) === 'form') return yield* ofFields(yield* fieldsOfForm(bytes.toString()));
   const structure =
     STARTS_STRUCTURE.test(bytes.toString('utf8', 0, 64)) && (yield* structureIn(bytes.toString()));
   return structure ? yield* ofJson(structure) : `bytes ${sha256(bytes)}`;
@@ -63,11 +74,23 @@ function* ofJson(value: unknown): Sliced<string | undefined> {
 }
 
 function* ofFields(fields: Field[]): Sliced<string | undefined> {
-  return fields.length === 0 ? undefined : `fields ${sha256(JSON.stringify(yield* ordered(fields)))}`;
+  if (fields.length === 0) return undefined;
+  return `fields ${sha256(yield* slicedStringifyJson(yield* ordered(fields)))}`;
+}
+
+function* fieldsOfForm(text: string): Sliced<Field[]> {
+  const fields: Field[] = [];
+  for (let start = 0; ; yield) {
+    const end = text.indexOf('&', start + FORM_SLICE_LENGTH);
+    for (const field of new URLSearchParams(text.slice(start, end === -1 ? undefined : end)))
+      fields.push(field);
+    if (end === -1) return fields;
+    start = end;
+  }
 }
 
 /** A field that holds JSON is spelt out in brackets, and `a[]` and `a[0]` are read as `a`. A list keeps its order. */
-function* ordered(fields: Iterable<Field>): Sliced<[name: string, values: string[]][]> {
+function* ordered(fields: Field[]): Sliced<unknown[]> {
   const byName = new Map<string, string[]>();
   const add = (given: string, value: string): void => {
     const [, list, index] = LIST_ITEM.exec(given) ?? [];
@@ -77,13 +100,20 @@ function* ordered(fields: Iterable<Field>): Sliced<[name: string, values: string
     byName.get(name)!.push(numberByValue(value));
   };
   let count = 0;
+  let length = 0;
   for (const [name, value] of fields) {
-    if (++count % FIELDS_PER_SLICE === 0) yield;
     const structure = STARTS_STRUCTURE.test(value) && (yield* structureIn(value));
-    if (structure) writeBracketed(name, structure, (key, pieces) => add(key, pieces.join()));
-    else add(name, value);
+    for (const [key, [text = '']] of bracketedPairs(name, structure || value)) {
+      if ((length += key.length) > MAX_SPELT_OUT_LENGTH) return fields.toSorted(inOrderOfName);
+      add(key, text);
+      if (++count % FIELDS_PER_SLICE === 0) yield;
+    }
   }
-  return [...byName].sort(([a], [b]) => (a < b ? -1 : 1));
+  return [...byName].sort(inOrderOfName);
+}
+
+function inOrderOfName([a]: [string, unknown], [b]: [string, unknown]): number {
+  return a === b ? 0 : a < b ? -1 : 1;
 }
 
 function fieldOfFile(file: UploadFile): Field {

@@ -1,21 +1,21 @@
 import type { BodyVariant, FieldEncoding, Operation } from '../../catalog/index.js';
-import { type JsonObject, stringifyJson } from '../../platform/index.js';
+import { type JsonObject, type Sliced, slicedForEach, stringifyJson } from '../../platform/index.js';
 import type { ByteBudget } from './limits.js';
 import { kindOf } from './media-type.js';
 import { shapeOf, takesStructure } from './shape.js';
-import { joinEncoded, type PairWriter, type Style, writeBracketed, writePairs } from './styles.js';
+import { bracketedPairs, joinEncoded, membersOf, type Pair, type Style, styledPairs } from './styles.js';
 import { isStructured, percentEncode, scalarText } from './text.js';
 
 export type FormDeclaration = Pick<BodyVariant, 'schema' | 'encoding'>;
 
-export function formText(
+export function* formText(
   operation: Operation,
   form: FormDeclaration,
   fields: JsonObject,
   budget: ByteBudget,
-): string {
+): Sliced<string> {
   const pairs: string[] = [];
-  writeForm(operation, form, fields, (name, pieces, delimiter = ',') => {
+  yield* slicedForEach(formPairs(operation, form, fields), ([name, pieces, delimiter = ',']) => {
     const pair = `${percentEncode(name)}=${joinEncoded(pieces, delimiter, percentEncode)}`;
     budget.spend(pair.length + Math.sign(pairs.length));
     pairs.push(pair);
@@ -24,29 +24,24 @@ export function formText(
 }
 
 /** Follows a field's `encoding`. Without one, a list of scalars repeats its key and the rest nests in brackets. */
-export function writeForm(
-  operation: Operation,
-  form: FormDeclaration,
-  fields: JsonObject,
-  write: PairWriter,
-): void {
+export function* formPairs(operation: Operation, form: FormDeclaration, fields: JsonObject): Generator<Pair> {
   const { properties } = shapeOf(operation, form.schema);
-  for (const [name, value] of Object.entries(fields)) {
+  for (const [name, value] of membersOf(fields)) {
     const encoding = encodingOf(form, name);
     const style = styleOf(encoding);
     if (style) {
-      writePairs(name, value, style, write);
+      yield* styledPairs(name, value, style);
     } else if (!isStructured(value)) {
-      write(name, [scalarText(value)]);
+      yield [name, [scalarText(value)]];
     } else if (encoding.contentType && kindOf(encoding.contentType) === 'json') {
-      write(name, [stringifyJson(value)]);
+      yield [name, [stringifyJson(value)]];
     } else if (Array.isArray(value) && !value.some(isStructured)) {
-      for (const item of value) write(name, [scalarText(item)]);
+      for (const item of value) yield [name, [scalarText(item)]];
     } else if (properties.has(name) && !takesStructure(shapeOf(operation, properties.get(name)))) {
       // A structure in a field that is not declared as one can only be meant as JSON text.
-      write(name, [stringifyJson(value)]);
+      yield [name, [stringifyJson(value)]];
     } else {
-      writeBracketed(name, value, write);
+      yield* bracketedPairs(name, value);
     }
   }
 }

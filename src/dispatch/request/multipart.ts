@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Operation } from '../../catalog/index.js';
-import { type JsonObject, stringifyJson } from '../../platform/index.js';
+import { type JsonObject, type Sliced, slicedForEach, stringifyJson } from '../../platform/index.js';
 import { DEFAULT_FILE_FIELD, isFileSchema } from './file-fields.js';
 import { joined } from './file-content.js';
 import { encodingOf, type FormDeclaration, styleOf } from './form.js';
@@ -8,42 +8,49 @@ import type { ByteBudget } from './limits.js';
 import { BINARY_TYPE, isConcrete, JSON_TYPE, kindOf } from './media-type.js';
 import type { EncodedBody, UploadFile } from './request-plan.js';
 import { shapeOf } from './shape.js';
-import { writePairs } from './styles.js';
+import { membersOf, styledPairs } from './styles.js';
 import { escapeAscii, isStructured, scalarText, wellFormed } from './text.js';
 
 /** Each field as a whole part, headers included. */
-export function fieldParts(
+export function* fieldParts(
   operation: Operation,
   form: FormDeclaration,
   fields: JsonObject,
   budget: ByteBudget,
-): string[] {
+): Sliced<string[]> {
   const parts: string[] = [];
-  const add = (head: string, text: string): void => {
+  yield* slicedForEach(headsAndTexts(operation, form, fields), ([head, text]) => {
     const part = wellFormed(head) + wellFormed(text);
     budget.spend(Buffer.byteLength(part));
     parts.push(part);
-  };
-  const { properties } = shapeOf(operation, form.schema);
+  });
+  return parts;
+}
 
-  for (const [name, value] of Object.entries(fields)) {
+function* headsAndTexts(
+  operation: Operation,
+  form: FormDeclaration,
+  fields: JsonObject,
+): Generator<[head: string, text: string]> {
+  const { properties } = shapeOf(operation, form.schema);
+  for (const [name, value] of membersOf(fields)) {
     const encoding = encodingOf(form, name);
     const style = styleOf(encoding);
     const type = encoding.contentType && isConcrete(encoding.contentType) ? encoding.contentType : undefined;
     if (style && isStructured(value)) {
-      writePairs(name, value, style, (key, pieces, delimiter) => add(partHead(key), pieces.join(delimiter)));
+      for (const [key, pieces, delimiter] of styledPairs(name, value, style))
+        yield [partHead(key), pieces.join(delimiter)];
     } else if (typeof value === 'string' && isFileSchema(operation, properties.get(name))) {
       // Servers take a part for a file only if it has a file name.
-      add(partHead(name, type ?? BINARY_TYPE, name), value);
+      yield [partHead(name, type ?? BINARY_TYPE, name), value];
     } else {
       const isOneJsonPart = type !== undefined && kindOf(type) === 'json';
       for (const item of Array.isArray(value) && !isOneJsonPart ? value : [value]) {
-        if (isStructured(item)) add(partHead(name, isOneJsonPart ? type : JSON_TYPE), stringifyJson(item));
-        else add(partHead(name, type), scalarText(item));
+        if (isStructured(item)) yield [partHead(name, isOneJsonPart ? type : JSON_TYPE), stringifyJson(item)];
+        else yield [partHead(name, type), scalarText(item)];
       }
     }
   }
-  return parts;
 }
 
 /** The name and the text of one of those parts. */

@@ -7,14 +7,14 @@ import {
   quoted,
   stringifyJson,
 } from '../../platform/index.js';
-import { writeForm } from './form.js';
+import { formPairs } from './form.js';
 import { type ByteBudget, checkNesting } from './limits.js';
 import { kindOf } from './media-type.js';
 import { perOperation } from './per-operation.js';
 import { assertSameOperation, judgeMissing, judgeUndeclared, spellsOut } from './query-checks.js';
 import { couldMean } from './query-names.js';
 import { repaired, type Shape, shapeOf } from './shape.js';
-import { joinEncoded, type PairWriter, type Style, writePairs } from './styles.js';
+import { joinEncoded, type Pair, type Style, styledPairs } from './styles.js';
 import { encodeAllowingReserved, isStructured, percentEncode, scalarText } from './text.js';
 
 const REPEATED: Style = { style: 'form', explode: true };
@@ -96,14 +96,14 @@ class QueryString {
     return this.text;
   }
 
-  writer(encode = percentEncode): PairWriter {
-    return (name, pieces, delimiter = ',') => {
+  write(pairs: Iterable<Pair>, encode = percentEncode): void {
+    for (const [name, pieces, delimiter = ','] of pairs) {
       this.pairs++;
-      if (this.fixed.some(([key, value]) => key === name && value === pieces.join(delimiter))) return;
+      if (this.fixed.some(([key, value]) => key === name && value === pieces.join(delimiter))) continue;
       this.checkName(name);
       this.bare.delete(name);
       this.append(`${percentEncode(name)}=${joinEncoded(pieces, delimiter, encode)}`);
-    };
+    }
   }
 
   /** A query that is one text, which a host that expects pairs would read as a name. */
@@ -139,13 +139,13 @@ function writeParameter(
   given: unknown,
   query: QueryString,
 ): void {
-  const write = query.writer(parameter?.allowReserved ? encodeAllowingReserved : percentEncode);
+  const encode = parameter?.allowReserved ? encodeAllowingReserved : percentEncode;
   const shape = shapeOf(operation, parameter?.schema);
   if (given === '' && parameter && meansAbsent(parameter, shape)) return;
   const value = repaired(given, shape);
 
   if (parameter?.mediaType && kindOf(parameter.mediaType) === 'json') {
-    return write(name, [stringifyJson(value)]);
+    return query.write([[name, [stringifyJson(value)]]], encode);
   }
   const takesObject = shape.types.has('object') || parameter?.style === 'deepObject';
   if (isJsonObject(value) && !takesObject) {
@@ -156,9 +156,9 @@ function writeParameter(
   }
   if (isStructured(value) && Object.keys(value).length === 0) return;
   if (parameter && Array.isArray(value) && value.some(isJsonObject) && isJsonList(operation, parameter)) {
-    return write(name, [stringifyJson(value)]);
+    return query.write([[name, [stringifyJson(value)]]], encode);
   }
-  writePairs(name, value, parameter ?? REPEATED, write);
+  query.write(styledPairs(name, value, parameter ?? REPEATED), encode);
 }
 
 /** An empty string is a value only where a string could be one. */
@@ -182,7 +182,7 @@ function writeWhole(operation: Operation, parameter: Parameter, given: JsonObjec
 
   const kind = parameter.mediaType ? kindOf(parameter.mediaType) : 'form';
   if (kind === 'json') return query.writeText(stringifyJson(value));
-  if (kind === 'form' && isJsonObject(value)) return writeForm(operation, parameter, value, query.writer());
+  if (kind === 'form' && isJsonObject(value)) return query.write(formPairs(operation, parameter, value));
   if (kind !== 'form' && !isStructured(value)) return query.writeText(scalarText(value));
   const wanted = kind === 'form' ? 'an object of fields' : `{${quoted(parameter.name)}: "the text"}`;
   throw invalidArguments(`${operation.id} takes its whole query as one value. Send "query" as ${wanted}.`);

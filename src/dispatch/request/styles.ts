@@ -6,8 +6,8 @@ export interface Style {
   explode: boolean;
 }
 
-/** Takes one name, and the pieces of its value with what goes between them, none of it encoded yet. */
-export type PairWriter = (name: string, pieces: string[], delimiter?: string) => void;
+/** One name, and the pieces of its value with what goes between them, none of it encoded yet. */
+export type Pair = [name: string, pieces: string[], delimiter?: string];
 
 const DELIMITERS = new Map([
   ['spaceDelimited', ' '],
@@ -39,29 +39,40 @@ export function expand(
 }
 
 /** The styles of queries and forms: `form`, the delimited ones and `deepObject`. */
-export function writePairs(name: string, value: unknown, { style, explode }: Style, write: PairWriter): void {
-  if (style === 'deepObject') return writeBracketed(name, value, write);
-  if (!isStructured(value)) return write(name, [scalarText(value)]);
-  if (!explode) {
+export function* styledPairs(name: string, value: unknown, { style, explode }: Style): Generator<Pair> {
+  if (style === 'deepObject') {
+    yield* bracketedPairs(name, value);
+  } else if (!isStructured(value)) {
+    yield [name, [scalarText(value)]];
+  } else if (!explode) {
     const pieces = piecesOf(name, value);
-    if (pieces.length > 0) write(name, pieces, DELIMITERS.get(style) ?? ',');
+    if (pieces.length > 0) yield [name, pieces, DELIMITERS.get(style) ?? ','];
   } else if (Array.isArray(value)) {
-    for (const item of value) write(name, [flat(name, item)]);
+    for (const item of value) yield [name, [flat(name, item)]];
   } else {
-    for (const [key, member] of Object.entries(value)) {
-      if (Array.isArray(member)) for (const item of member) write(key, [flat(name, item)]);
-      else if (member !== null) write(key, [flat(name, member)]);
+    for (const [key, member] of membersOf(value)) {
+      if (Array.isArray(member)) for (const item of member) yield [key, [flat(name, item)]];
+      else if (member !== null) yield [key, [flat(name, member)]];
     }
   }
 }
 
 /** `a[b][]=1`, as Stripe, Rails, PHP and `qs` read it. An empty value is how they clear a field. */
-export function writeBracketed(name: string, value: unknown, write: PairWriter): void {
-  if (!isStructured(value)) return write(name, [scalarText(value)]);
-  const members = Object.entries(value);
-  if (members.length === 0) return write(name, ['']);
+export function* bracketedPairs(name: string, value: unknown): Generator<Pair> {
+  if (!isStructured(value)) return yield [name, [scalarText(value)]];
   const isPlainList = Array.isArray(value) && !value.some(isStructured);
-  for (const [key, member] of members) writeBracketed(`${name}[${isPlainList ? '' : key}]`, member, write);
+  let isEmpty = true;
+  for (const [key, member] of membersOf(value)) {
+    isEmpty = false;
+    yield* bracketedPairs(`${name}[${isPlainList ? '' : key}]`, member);
+  }
+  if (isEmpty) yield [name, ['']];
+}
+
+/** As `Object.entries`, which takes a second to list a million members before it gives the first. */
+export function* membersOf(value: object): Generator<[key: string, member: unknown]> {
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value))
+    yield [String(key), Reflect.get(value, key)];
 }
 
 /** The scalars of a value: itself, its items, or its keys and values in turn. */
