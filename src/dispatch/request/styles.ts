@@ -59,7 +59,10 @@ export function* styledPairs(name: string, value: unknown, { style, explode }: S
 
 /** `a[b][]=1`, as Stripe, Rails, PHP and `qs` read it. An empty value is how they clear a field. */
 export function* bracketedPairs(name: string, value: unknown): Generator<Pair> {
-  if (!isStructured(value)) return yield [name, [scalarText(value)]];
+  if (!isStructured(value)) {
+    yield [name, [scalarText(value)]];
+    return;
+  }
   const isPlainList = Array.isArray(value) && !value.some(isStructured);
   let isEmpty = true;
   for (const [key, member] of membersOf(value)) {
