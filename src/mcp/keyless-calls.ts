@@ -89,6 +89,8 @@ export class KeylessCalls {
   private async awaitAnswer({ caller, request }: KeylessRequest, delivery: Delivery): Promise<void> {
     void this.shutdown.waitFor(caller.whenAnswered(request).then((isAnswered) => delivery.end(isAnswered)));
     // After a stall, the hang-up of a client that lost patience is still unread, behind the database's answer.
+    // The first turn may end without a new look at the sockets, so it takes two.
+    await nextTurn();
     await nextTurn();
   }
 
