@@ -12,6 +12,9 @@ type Query = string | pg.QueryConfig;
 
 // PostgreSQL gives up first, so that a statement does not run on after its caller has been told that it failed.
 const SERVER_SHARE_OF_TIMEOUT = 0.9;
+// A session keeps the plan of a named statement. One that was made while a table was small would go on reading all of it as
+// it grows. Before version 18, PostgreSQL takes a scan that it cannot avoid for so costly that it compiles the statement.
+const PLAN_FOR_GROWTH = `set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)`;
 
 /**
  * A connection that destroys itself when an answer is overdue. pg's own `query_timeout` only stops the waiting:
@@ -44,7 +47,7 @@ export class PooledConnection extends pg.Client {
    */
   async setUpSession(): Promise<void> {
     const { rowCount } = await this.send(
-      `SELECT set_config('statement_timeout', $2, false) WHERE pg_backend_pid() = $1`,
+      `SELECT set_config('statement_timeout', $2, false), ${PLAN_FOR_GROWTH} WHERE pg_backend_pid() = $1`,
       [this.processID, Math.ceil(this.options.limits.databaseQueryMs * SERVER_SHARE_OF_TIMEOUT)],
     );
     this.hasOwnSession = rowCount === 1;
