@@ -108,10 +108,7 @@ export class ActivityRecorder implements OnModuleInit {
   /** The target of a write as people are shown it, which its receipt keeps. */
   shownTarget({ run }: ToolCall, trace: Trace): string {
     const { operation, url, pathValues } = trace.request!;
-    return this.targets.withoutSecrets(`${operation.method} ${url}`, {
-      ...this.contextOf(run, trace),
-      pathValues,
-    });
+    return this.targets.withoutSecrets(`${operation.method} ${url}`, this.contextOf(run, trace, pathValues));
   }
 
   private finished({ request, tool, run, call, reply, refusal }: FinishedCall): void {
@@ -178,20 +175,19 @@ export class ActivityRecorder implements OnModuleInit {
       request && (!isRedirect || request.isForeign)
         ? { text: addressOf(request), pathValues: request.pathValues }
         : askedTarget(isRedirect ? {} : args, operation);
-    return (
-      aimed &&
-      showing(this.targets, aimed.text, {
-        ...this.contextOf(run, trace),
-        pathValues: aimed.pathValues,
-        isAsked: !request,
-      })
-    );
+    return aimed && showing(this.targets, aimed.text, this.contextOf(run, trace, aimed.pathValues));
   }
 
-  private contextOf(run: Run | undefined, { operation, credential }: Trace): TargetContext {
+  private contextOf(
+    run: Run | undefined,
+    { operation, credential, request }: Trace,
+    pathValues: TargetContext['pathValues'],
+  ): TargetContext {
     const secrets = [...(credential?.secrets ?? []), ...Object.values(run?.hostTokens ?? {})];
     return {
       operation,
+      pathValues,
+      isAsked: !request,
       mask: secrets.length > 0 ? this.credentials.maskOf({ headers: {}, secrets }) : undefined,
     };
   }

@@ -16,7 +16,10 @@ export interface HttpRequest extends Omit<OutboundRequest, keyof Timing>, Partia
   isAnonymous?: boolean;
 }
 
-type AdapterData = Omit<OutboundRequest, 'method' | 'url' | 'headers'> & { pool: SocketPool };
+interface AdapterData {
+  pool: SocketPool;
+  options: Omit<OutboundRequest, 'method' | 'url' | 'headers'>;
+}
 
 /**
  * The one way out. It sends a request once, to the address given: no redirect, no retry, and no proxy but the host's.
@@ -43,13 +46,7 @@ export class HttpClient implements OnApplicationShutdown {
     // `false` keeps axios from calling a request with no body a form.
     const allHeaders = { 'content-type': false, ...DEFAULT_HEADERS, ...headers };
     const data: AdapterData = {
-      body,
-      signal,
-      mayLeave,
-      whenOverdue,
-      overdueMs: limits.overdueMs,
-      stallMs,
-      deadlineMs,
+      options: { body, signal, mayLeave, whenOverdue, overdueMs: limits.overdueMs, stallMs, deadlineMs },
       pool: this.poolFor(via, isAnonymous),
     };
     return (await this.axios.request<HostResponse>({ method, url, headers: allHeaders, data })).data;
@@ -68,12 +65,12 @@ export class HttpClient implements OnApplicationShutdown {
   }
 
   private async adapt(config: InternalAxiosRequestConfig): Promise<AxiosResponse<HostResponse>> {
-    const { pool, ...rest } = config.data as AdapterData;
+    const { pool, options } = config.data as AdapterData;
     const response = await exchange(pool, {
       method: config.method!.toUpperCase(),
       url: config.url!,
       headers: config.headers.toJSON(true) as Record<string, string>,
-      ...rest,
+      ...options,
     });
     return { data: response, status: response.status, statusText: '', headers: {}, config };
   }

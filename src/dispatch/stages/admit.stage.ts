@@ -66,7 +66,8 @@ export class AdmitStage {
       const ids = foreign.map(({ handle }) => parseHandle(handle)!.id);
       await this.secrets.noteSent(call.run, ids, operation.host);
     }
-    return { ...request, ...rules, credentialDigest, gate };
+    // Node 20 makes a new hidden class for each object that begins with a spread and then gains fields.
+    return { credentialDigest, gate, ...request, ...rules };
   }
 
   private redactsFor({ run }: ToolCall): boolean {

@@ -28,7 +28,7 @@ export class FillStage {
     const texts = textsOf(request);
     if (knownSecrets) assertNoneDisguised(request, texts, (id) => knownSecrets.has(id));
     if (!texts.some((text) => text.includes(HANDLE_PREFIX)))
-      return knownSecrets ? { ...request, knownSecrets } : request;
+      return knownSecrets ? { knownSecrets, ...request } : request;
 
     const handles = new Set(texts.flatMap((text) => text.match(HANDLE) ?? []));
     const ids = new Set([...handles].flatMap((handle) => parseHandle(handle)?.id ?? []));

@@ -44,9 +44,9 @@ export class ReserveStage {
     if (!step) return this.reserveRead(call, request);
     const effect = await effectOf(request);
     const reserved = await call.steps.reserve(step, {
-      ...effect,
-      write: { ...effect.write!, shownTarget },
       beforeReceipt: request.beforeReceipt,
+      ...effect,
+      write: { shownTarget, ...effect.write! },
     });
     if ('result' in reserved) return { result: reserved.result as HostResult, isReplay: true };
     return this.permitFor(call, request, reserved);
@@ -74,7 +74,6 @@ export class ReserveStage {
     let endListening: EndListening | undefined;
     let reportOverdue: (error: TransportError) => void;
     const recording = (answer: Answer, isOverdue = false): Answer => ({
-      ...answer,
       record: (showing) =>
         showing.then(
           (result) =>
@@ -86,6 +85,7 @@ export class ReserveStage {
             }),
           (error: unknown) => steps.recordFailure(reserved, error, isOverdue),
         ) as Promise<HostResult>,
+      ...answer,
     });
     return {
       receipt: reserved.receipt,
