@@ -3,10 +3,9 @@ import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { HostSecrets } from './host-secrets.js';
 import { MIB } from './limits.js';
-import type { HostFile } from './settings-schema.js';
 import type { TransportSettings } from './settings.js';
 
-type TlsFiles = NonNullable<HostFile['tls']>;
+type TlsFiles = Partial<Record<'caFile' | 'certFile' | 'keyFile', string>>;
 
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 const MAX_FILE_BYTES = 4 * MIB;

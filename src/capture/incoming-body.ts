@@ -1,6 +1,6 @@
 import { MIB } from '../../config/index.js';
 import type { HostResponse } from '../hosts/index.js';
-import type { BodyScreen } from './read-options.js';
+import type { BodyScreen } from './body-screen.js';
 import { HEAD_BYTES } from './reference.js';
 
 export type BodySource = Pick<HostResponse, 'body' | 'cancel' | 'declaredBytes'>;

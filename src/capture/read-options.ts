@@ -1,5 +1,6 @@
 import type { SecretMask } from '../hosts/index.js';
 import type { ToolCall } from '../tools/index.js';
+import type { BodyScreen } from './body-screen.js';
 import type { IncomingBody } from './incoming-body.js';
 import type { MediaType } from './media-type.js';
 import type { TextWindow } from './text-window.js';
@@ -13,14 +14,6 @@ export type BodyUse =
   /** It is stored, however small it is. */
   | { as: 'snapshot' }
   | { as: 'window'; window: TextWindow };
-
-/** Takes secrets out of a body before anything is made of it. Both methods throw a `BodyError` to withhold it. */
-export interface BodyScreen {
-  /** For a body that is in memory, or else for the start of one. */
-  held(bytes: Buffer, isWhole: boolean): Promise<Buffer>;
-  /** For a body that is too large to hold. */
-  streamed(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer>;
-}
 
 /** Tells a body that is an error, although its status is a success. */
 export interface ErrorCheck {

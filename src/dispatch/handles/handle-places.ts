@@ -3,13 +3,7 @@ import { HANDLE, HANDLE_PREFIX } from '../../secrets/index.js';
 import type { CallApiArguments } from '../call-api.dto.js';
 import type { PreparedRequest } from '../host-request.js';
 import { kindOf, percentEncode } from '../request/index.js';
-
-/** Where in a request a handle stands. */
-export interface HandlePlace {
-  in: 'path' | 'query' | 'header' | 'body';
-  /** The nearest name above it. It is empty in a body that is plain text. */
-  field: string;
-}
+import type { HandlePlace } from './secret-moves.js';
 
 /** Gives what is to stand for a handle. A number stays one only where the handle is the whole value. */
 export type Fill = (handle: string, place: HandlePlace) => { text: string; isNumber?: boolean };

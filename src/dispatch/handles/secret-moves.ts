@@ -1,6 +1,12 @@
 import type { SecretMoveDto } from '../../approvals/index.js';
 import type { Origin } from '../../secrets/index.js';
-import type { HandlePlace } from './handle-places.js';
+
+/** Where in a request a handle stands. */
+export interface HandlePlace {
+  in: 'path' | 'query' | 'header' | 'body';
+  /** The nearest name above it. It is empty in a body that is plain text. */
+  field: string;
+}
 
 /** One handle in one place of a request. */
 export interface HandleUse {

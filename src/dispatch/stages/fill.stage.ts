@@ -9,8 +9,8 @@ import {
   Secrets,
 } from '../../secrets/index.js';
 import type { ToolCall } from '../../tools/index.js';
-import { type HandlePlace, textsOf, withHandlesFilled } from '../handles/handle-places.js';
-import { type HandleUse, homeOf } from '../handles/secret-moves.js';
+import { textsOf, withHandlesFilled } from '../handles/handle-places.js';
+import { type HandlePlace, type HandleUse, homeOf } from '../handles/secret-moves.js';
 import type { PreparedRequest } from '../host-request.js';
 import { PrepareStage } from './prepare.stage.js';
 
