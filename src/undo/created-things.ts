@@ -14,6 +14,7 @@ import {
 } from '../plans/index.js';
 import { Clock } from '../platform/index.js';
 import type { ToolCall } from '../tools/index.js';
+import { creationBy } from './creation-evidence.js';
 import type { Created, Reversal } from './kept-write.js';
 import { lastParameterOf } from './renaming.js';
 
@@ -31,9 +32,6 @@ const ID_FIELDS = [
   ['sid'],
   ['iid'],
 ];
-const CREATION_TIME = /^(created|created_?(at|on|time)|creation_?(time|timestamp|date)|date_?created)$/i;
-/** The host's clock may differ from ours by this much. */
-const CLOCK_SKEW_MS = 5 * 60_000;
 const MAX_TRIES = 3;
 
 /** Finds the thing that a write has created. To delete another in its place would be far worse than to find none. */
@@ -60,25 +58,33 @@ export class CreatedThings {
     fields: WrittenField[],
   ): Promise<Reversal> {
     const made = isJsonObject(data) ? thingIn(data) : undefined;
-    if (!this.saysCreated(request.operation, result, made))
-      return none('it is not known to have created anything');
-    const candidates = this.candidatesFor(request, result, made);
+    const objects = made ? [data as JsonObject, made] : [];
+    const creation = creationBy(request.operation, {
+      status: result.status,
+      objects,
+      written: fields,
+      now: this.clock.now(),
+    });
+    if (creation === 'none') return none('it is not known to have created anything');
+    // A POST to a team's members may answer with the user, whom it has only added.
+    const candidates = this.candidatesFor(request, result, made).filter(
+      ({ remove }) => creation === 'shown' || isOfSameKind(request.operation, remove.operation),
+    );
+    const isAssumed = creation === 'assumed' || undefined;
     for (const { url, remove, isCertain } of candidates.slice(0, MAX_TRIES)) {
       const read = this.things.readerOf(request.host, url, remove.operation);
-      if (!read && isCertain) return { kind: 'created', remove: remove.address, fields: [] };
+      if (!read && isCertain) return { kind: 'created', remove: remove.address, fields: [], isAssumed };
       const reading = read && (await this.things.read(call, read));
       if (reading?.state === 'found' && (made ? isSameThing(made, thingIn(reading.data)) : isCertain))
-        return { kind: 'created', read, remove: remove.address, fields: setIn(reading.data, fields) };
+        return {
+          kind: 'created',
+          read,
+          remove: remove.address,
+          fields: setIn(reading.data, fields),
+          isAssumed,
+        };
     }
     return none(candidates.length === 0 ? NO_WAY_BACK : 'what it made could not be found again');
-  }
-
-  /** Some POSTs answer 200 with a thing that was there before. */
-  private saysCreated({ docs }: Operation, { status }: HostResult, made?: JsonObject): boolean {
-    if (status === 201) return true;
-    if (status !== 200 || docs.responses.some((response) => response.status === '201')) return false;
-    const times = Object.entries(made ?? {}).filter(([name]) => CREATION_TIME.test(name));
-    return !times.some(([, time]) => msOf(time) < this.clock.now() - CLOCK_SKEW_MS);
   }
 
   private candidatesFor(request: HostRequest, { headers }: HostResult, made?: JsonObject): Candidate[] {
@@ -131,6 +137,17 @@ function none(reason: string): Reversal {
   return { kind: 'none', reason };
 }
 
+/** Whether the last word of both paths is the same, as in `/issues/{n}/comments` and `/comments/{id}`. */
+function isOfSameKind(list: Operation, removal: Operation): boolean {
+  const [one, other] = [list, removal].map(({ path }) =>
+    path
+      .split(/[/.]/)
+      .findLast((part) => /^[^{]/.test(part) && part !== 'json')
+      ?.replace(/s$/, ''),
+  );
+  return one === other;
+}
+
 function thingIn(data: JsonObject): JsonObject {
   return valueAt(data, envelopesOf(data).at(-1)!) as JsonObject;
 }
@@ -158,9 +175,4 @@ function setIn(data: JsonObject | undefined, fields: WrittenField[]): Created['f
   return fields
     .map(({ path, value }) => ({ path: readPathOf(path, alignment), after: value }))
     .filter(({ path, after }) => after !== undefined && isSameValue(after, valueAt(data, path)));
-}
-
-function msOf(time: unknown): number {
-  if (typeof time === 'number') return time < 1e11 ? 1000 * time : time;
-  return typeof time === 'string' ? Date.parse(time) : NaN;
 }

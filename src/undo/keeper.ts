@@ -92,6 +92,8 @@ export class Keeper implements OnModuleInit {
 
 function warningOf({ operation: { id } }: HostRequest, reversal: Reversal): string | undefined {
   if (reversal.kind === 'none') return `${id} cannot be undone: ${reversal.reason}.`;
+  if (reversal.kind === 'created' && reversal.isAssumed)
+    return `The host does not say whether ${id} made a new thing or gave one that was there. An undo would delete it.`;
   if (reversal.kind !== 'changed' || reversal.lost.length === 0) return undefined;
   return `${id} cannot be undone in ${reversal.lost.slice(0, 10).join(', ')}: the host does not show what to write back.`;
 }

@@ -32,6 +32,8 @@ export interface Created {
   /** Absent if the API has no GET for it. */
   read?: Address;
   remove: Address;
+  /** Neither the host nor its document said that the thing is new. */
+  isAssumed?: true;
   /** What the write set, by paths in what `read` gives. */
   fields: ChangedField[];
 }
