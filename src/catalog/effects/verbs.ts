@@ -42,6 +42,9 @@ export const NAMED_AFTER = setOfWords(`
   protection policy policies reason reasons status preview url uri link links marker markers check off down ship
   shipping shipment switch date time eligibility impact estimate summary history`);
 
+/** These of them are also things that get deleted, as in "Delete policy". */
+export const ALSO_DESTROYED = setOfWords('policy policies link links marker markers history');
+
 export const READING = setOfWords(`
   get list search query find fetch retrieve return read show describe view count check lookup look filter paginate
   download export preview validate inspect browse obtain display provide calculate estimate simulate is can has`);
