@@ -43,9 +43,13 @@ export function onSameWrite(earlier: EarlierWrite, now: NewCall): WriteVerdict {
 }
 
 /** A write of a script, beside those of the scripts that it resumes, or else of the task's unfinished ones. */
-export function onWriteOfJob(earlier: WritesOfJobs, now: NewCall): 'send' | 'skip' | 'script_conflict' {
+export function onWriteOfJob(
+  earlier: WritesOfJobs,
+  now: NewCall,
+): 'send' | 'send_and_warn' | 'skip' | 'script_conflict' {
   if (now.isFresh) return 'send';
-  if (!now.isResuming) return earlier.completedTheSame ? 'script_conflict' : 'send';
+  if (!now.isResuming && (earlier.completedTheSame || earlier.changedTheSameThing)) return 'script_conflict';
+  if (!now.isResuming) return earlier.wroteToTheSameUrl ? 'send_and_warn' : 'send';
   if (earlier.completedTheSameBytes) return 'skip';
   if (earlier.triedTheSameBytes) return 'send';
   return earlier.wroteToTheSameUrl ? 'script_conflict' : 'send';
@@ -123,4 +127,6 @@ export interface WritesOfJobs {
   triedTheSameBytes: boolean;
   /** With the same method: a completed write, or a PUT or PATCH of unknown outcome. */
   wroteToTheSameUrl: boolean;
+  /** That write was a PUT or a PATCH, so "add 10" would now add 20. A POST to the same list is as often a new thing. */
+  changedTheSameThing: boolean;
 }

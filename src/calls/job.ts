@@ -17,7 +17,7 @@ import type { EarlierCalls, JobWrite } from './earlier-calls.js';
 import type { HeldCall } from './held-call.js';
 import type { JobIds } from './job-ids.js';
 import { Precedents } from './precedents.js';
-import { scriptConflict } from './refusals.js';
+import { mayRepeat, scriptConflict } from './refusals.js';
 import type { Steps } from './steps.js';
 
 export interface JobServices {
@@ -37,7 +37,7 @@ export interface Skip {
 }
 
 export type JobVerdict =
-  | { verdict: 'send' }
+  | { verdict: 'send'; warning?: string }
   | { verdict: 'skip'; skip: Skip; result: JsonObject }
   | { verdict: 'conflict'; refusal: Problem };
 
@@ -124,6 +124,7 @@ export class Job {
       completedTheSameBytes: found.completedTheSameBytes !== undefined,
       triedTheSameBytes: found.triedTheSameBytes !== undefined,
       wroteToTheSameUrl: found.wroteToTheSameUrl !== undefined,
+      changedTheSameThing: found.changedTheSameThing !== undefined,
     };
     switch (onWriteOfJob(facts, this.now)) {
       case 'skip': {
@@ -132,10 +133,19 @@ export class Job {
         return { verdict: 'skip', skip, result: await lookup.resultAt(write) };
       }
       case 'script_conflict': {
-        const earlier = this.now.isResuming ? found.wroteToTheSameUrl! : found.completedTheSame!;
+        const repeated = this.now.isResuming ? undefined : found.completedTheSame;
+        const earlier = repeated ?? found.wroteToTheSameUrl!;
         if (this.others.get(earlier.familyId)?.isResumable) this.conflictsWith = earlier.familyId;
-        return { verdict: 'conflict', refusal: scriptConflict(asked.target, earlier, this.now.isResuming) };
+        return {
+          verdict: 'conflict',
+          refusal: scriptConflict(asked.target, earlier, {
+            isResuming: this.now.isResuming,
+            isSure: !!repeated,
+          }),
+        };
       }
+      case 'send_and_warn':
+        return { verdict: 'send', warning: mayRepeat(found.wroteToTheSameUrl!) };
       case 'send': {
         const repeated = this.now.isResuming ? found.triedTheSameBytes : found.completedTheSame;
         if (repeated) precedents.remove(repeated);

@@ -39,11 +39,13 @@ export class Precedents {
       exactDigest === null ? stepDigest === asked.stepDigestIn(runId) : exactDigest === asked.digests.exact;
     const mayHaveChanged = ({ outcome, target }: JobWrite): boolean =>
       outcome === 'completed' || (outcome === 'unknown' && REPLACES.test(target));
+    const toTheSameUrl = first(this.byUrl.get(urlOf(asked)), mayHaveChanged);
     return {
       completedTheSame: first(same, isCompleted),
       completedTheSameBytes: first(same, (write) => isCompleted(write) && hasSameBytes(write)),
       triedTheSameBytes: first(same, (write) => !isCompleted(write) && hasSameBytes(write)),
-      wroteToTheSameUrl: first(this.byUrl.get(urlOf(asked)), mayHaveChanged),
+      wroteToTheSameUrl: toTheSameUrl,
+      changedTheSameThing: REPLACES.test(asked.target) ? toTheSameUrl : undefined,
     };
   }
 

@@ -141,15 +141,20 @@ export function scriptNotFound({ hasOtherCredential = false } = {}): Problem {
 export function scriptConflict(
   target: string,
   earlier: SentWrite & { jobId: string },
-  isResuming: boolean,
+  { isResuming, isSure }: { isResuming: boolean; isSure: boolean },
 ): Problem {
   const { jobId: scriptId, outcome, status, sentAt } = earlier;
   const made = `The script ${scriptId} sent ${earlier.target} at ${sentAt.toISOString()}, with the outcome ${outcome}.`;
   const detail = isResuming
     ? `${target} was not sent, since it may be an earlier write in another form. ${made} This script has not asked for that one again, byte for byte. Keep that write as it was and send "resume" again, or leave out what is done and send "fresh": true.`
-    : `${target} was not sent, since it would repeat a write of a script that did not complete. ${made} ${RESUME_OR_FRESH(scriptId)}`;
+    : `${target} was not sent, since it ${isSure ? 'would' : 'may'} repeat a write of a script that did not complete. ${made} ${RESUME_OR_FRESH(scriptId)}`;
   const conflict = { write: target, earlier: { scriptId, target: earlier.target, outcome, status, sentAt } };
   return Problem.of('script_conflict', detail, { conflict });
+}
+
+/** The warning for a write that is sent although it may be an earlier one in another form. */
+export function mayRepeat({ jobId, target }: SentWrite & { jobId: string }): string {
+  return `The script ${jobId}, which did not complete, also sent ${target}. If this is the same job, that was done twice.`;
 }
 
 /** The result of a job that has none of its own, and cannot go on. */

@@ -91,6 +91,7 @@ export class ScriptCalls implements Performer {
       answered = await instead?.(admitted);
       if (answered)
         return { result: parseJson(answered.json) as HostResult, isReplay: true, isStandIn: true };
+      if (judged?.warning) admitted.warnings.push(judged.warning);
       if (isWrite) await this.saveJournal();
       return send(admitted);
     };

@@ -30,6 +30,26 @@ it('skips each write as often as the earlier script completed it, and reads afre
   expect(written()).toEqual([1, 2, 2, 3, 2]);
 });
 
+it('does not let corrected code change the same thing again, unless it is fresh', async () => {
+  const raising = (n: number, then = '') => `await api.put('/items/1', { n: ${n} }); ${then}`;
+  const { scriptId } = await runScript(runner, raising(20, FAIL));
+  expect(await runScript(runner, raising(30))).toMatchObject({
+    error: 'script_conflict',
+    message: expect.stringContaining(scriptId),
+  });
+  expect(service.host.requests).toHaveLength(1);
+  await runner.result('run_script', { code: raising(30), fresh: true });
+  expect(service.host.requests).toHaveLength(2);
+});
+
+it('warns if a POST goes where one of an unfinished script went', async () => {
+  const { scriptId } = await runScript(runner, writing([1], FAIL));
+  expect(await runScript(runner, writing([2]))).toMatchObject({
+    state: 'completed',
+    warnings: [expect.stringContaining(scriptId)],
+  });
+});
+
 it('goes by the bytes of a write, and not by the spelling of its arguments', async () => {
   const { scriptId } = await runScript(runner, `await write({ a: 1, b: 2 }); ${FAIL}`);
   const spelt = (body: string) =>
