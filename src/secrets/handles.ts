@@ -15,7 +15,12 @@ export const HANDLE = new RegExp(
   'g',
 );
 
-const ENCODED_PREFIXES = [...new Set(base64Forms(Buffer.from(HANDLE_PREFIX)))];
+const HEX_PREFIX = Buffer.from(HANDLE_PREFIX).toString('hex');
+const ENCODED_PREFIXES = [
+  ...new Set(base64Forms(Buffer.from(HANDLE_PREFIX))),
+  HEX_PREFIX,
+  HEX_PREFIX.toUpperCase(),
+];
 
 export interface Handle {
   id: string;

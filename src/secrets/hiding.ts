@@ -24,7 +24,7 @@ export interface HidingRules {
   assertRoom(known: TaskSecrets): void;
 }
 
-type Place = Pick<Origin, 'field' | 'isNumber'>;
+type Place = Pick<Origin, 'field' | 'isNumber' | 'isEcho'>;
 
 interface Edit {
   start: number;
@@ -77,7 +77,7 @@ export class Hiding {
     if (!this.mayEcho) return text;
     let [result, copied] = ['', 0];
     for (const { secret, depth, start, end, isExact } of this.known().echoes.in(text, sought)) {
-      this.give(secret, isExact ? place : {});
+      this.give(secret, isExact ? { ...place, isEcho: true } : {});
       this.hasLostEncoding ||= !isExact;
       result += text.slice(copied, start) + handleText({ id: secret.id, depth });
       copied = end;

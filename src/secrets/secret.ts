@@ -13,6 +13,8 @@ export interface Origin {
   field?: string;
   /** It stood there as a number, and goes back as one. */
   isNumber?: boolean;
+  /** It was known already, and nothing there marked it as a secret. */
+  isEcho?: boolean;
 }
 
 export interface SecretWithOrigins extends Secret {

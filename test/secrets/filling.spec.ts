@@ -46,6 +46,8 @@ test('XML is escaped, plain text is not, and YAML text that it could break is re
 
 test('elsewhere a person is asked, is told from where to where, and never sees the value', async () => {
   const call = post('away', { text: await rig.handleOf(VALUE) });
+  rig.home.handler = () => Object.fromEntries([...'abcdef'].map((name) => [name, VALUE]));
+  await rig.call(read());
   const { code, detail, approvalId } = await rig.refusal(call);
   expect(code).toBe('approval_required');
   expect(detail).toContain('from "password" in GET /users at home to "text" in the body at away');
@@ -117,6 +119,8 @@ test('a handle is never stored at a host in place of its secret', async () => {
     expect((await rig.refusal(post('home', { password: base64(before + handle) }))).detail).toContain(
       'secrets.toBase64',
     );
+  const hex = Buffer.from(handle).toString('hex');
+  expect((await rig.refusal(post('home', { password: hex }))).code).toBe('invalid_arguments');
   rig.home.handler = () => ({ password: VALUE, bio: 'x'.repeat(30_000) });
   const { artifactId } = (await rig.call(read())).artifact;
   const upload = post('home', undefined, { files: [{ artifactId }], contentType: 'multipart/form-data' });

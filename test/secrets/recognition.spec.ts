@@ -33,7 +33,8 @@ const TOKENS = [
 const SECRET_NAMES =
   `password db_pass newPassword PASSWORD_HASH smtppassword pwd passphrase client_secret secretValue token
   access_token client_token X-Auth-Token apikey api_key2 privateKeyPem SecretAccessKey primaryKey jwt Authorization
-  recovery_codes password_for_meetings credentials`.split(/\s+/);
+  recovery_codes password_for_meetings credentials DB_PASSWORD_PROD api_key_live client_secret_previous
+  password_confirmation`.split(/\s+/);
 const OTHER_NAMES =
   `id name key secretName secret_id token_type tokenCount next_page_token nextpagetoken NextToken cursor
   continuationToken sync_token idempotency_key public_key access_key_id password_url has_password country_code author
@@ -52,6 +53,11 @@ describe('by its name', () => {
 
   it.each([
     [{ password: 'cat' }, ['cat']],
+    [
+      { passwords: { admin: 'correcthorse', updated_at: 'today' }, credentials: { pw: 'cat' } },
+      ['correcthorse', 'cat'],
+    ],
+    [{ secrets: [{ visibility: 'all' }], other: { secrets: { name: 'ci', visibility: 'all' } } }, []],
     [{ pin: '4821', address: { pin: '560001', city: 'Bengaluru' } }, ['4821']],
     [{ password: '', secret: '********', token: null, api_key: 'hw-secret-abc123' }, []],
     [{ permissions: { secrets: 'read' }, token: 'https://example.com/token', primaryKey: 'id' }, []],

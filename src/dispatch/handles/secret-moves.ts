@@ -31,7 +31,8 @@ export function unacceptedMoves(
   return uses
     .filter((use) => !homeOf(use, host) && !use.origins.some((origin) => accepted.includes(origin.host)))
     .map(({ handle, place, origins }) => {
-      const from = origins.find(({ field }) => field !== undefined) ?? origins[0]!;
+      const named = origins.filter(({ field }) => field !== undefined);
+      const from = named.find(({ isEcho }) => !isEcho) ?? named[0] ?? origins[0]!;
       return {
         handle,
         from: { host: from.host, operationId: from.operationId, field: from.field || undefined },

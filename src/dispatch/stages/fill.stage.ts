@@ -71,7 +71,7 @@ function assertNoneDisguised(
   }
   if (files.length > 0 || !texts.some(holdsEncodedHandle)) return;
   throw invalidArguments(
-    "The request holds the base64 of a secret's handle, and not of the secret. In a script, secrets.toBase64(handle) gives a handle for the secret's base64.",
+    "The request holds the base64 or hex of a secret's handle, and not of the secret. In a script, secrets.toBase64(handle) gives a handle for the secret's base64.",
   );
 }
 

@@ -6,7 +6,7 @@ import { type JsonNode, JsonTree, offsetsIn, unescaped } from './json-tree.js';
 import { secretPartsOf } from './known-shapes.js';
 import { type Meaning, meaningOf, namesCursor } from './names.js';
 import type { SchemaPlace } from './schema-marks.js';
-import { meaningAmong, parentMeaningBelow, type Siblings, siblingsIn } from './surroundings.js';
+import { meaningAmong, namesStore, parentMeaningBelow, type Siblings, siblingsIn } from './surroundings.js';
 import { secretsWithin, type Span } from './token-forms.js';
 import { fitsMeaning, isPlaceholder } from './values.js';
 
@@ -35,6 +35,10 @@ interface Visit {
   ruled?: FieldPlace;
   parent: Meaning;
   siblings?: Siblings;
+  /** It is an item of an array. */
+  isItem?: boolean;
+  /** It is a field of an object that holds secrets by their names. */
+  isInStore?: boolean;
   isInSecretResource: boolean;
   /** Every string from here down is a secret, by the word of a rule or of the document. */
   allSecretBy?: 'rule' | 'document';
@@ -91,13 +95,14 @@ export class Search {
         ruled || visit.allSecretBy === 'rule'
           ? node.children
           : node.children.filter(({ kind }) => kind !== 'literal');
-      return items.map((item, at) => ({ ...visit, node: item, ruled: ruled?.item(at) }));
+      return items.map((item, at) => ({ ...visit, node: item, isItem: true, ruled: ruled?.item(at) }));
     }
     for (const part of secretPartsOf(node, this.tree, this.hints)) this.secretParts.add(part);
     const siblings = siblingsIn(node, this.tree);
     const isInSecretResource = visit.isInSecretResource || siblings.isSecretResource;
     const parent = keyed ? parentMeaningBelow(keyed.key, visit.parent) : visit.parent;
     const holdsItsData = isInSecretResource && (siblings.isResource || keyed?.key === 'data');
+    const isInStore = keyed !== undefined && namesStore(keyed.key) && !visit.isItem && !siblings.isResource;
     return node.children.map((child) => {
       const { key = '', kind } = child;
       const isContent =
@@ -112,6 +117,7 @@ export class Search {
         ruled: ruled?.key(key),
         parent,
         siblings,
+        isInStore,
         isInSecretResource,
         allSecretBy: visit.allSecretBy ?? (isContent || isMarked ? 'document' : undefined),
       };
@@ -138,12 +144,12 @@ export class Search {
     }
   }
 
-  private meaningOf({ keyed, schema, parent, siblings }: Visit): Meaning {
+  private meaningOf({ keyed, schema, parent, siblings, isInStore }: Visit): Meaning {
     // A response that is one string has only its operation's name.
     if (!keyed || !siblings)
       return schema?.isMarked ? 'secret' : parent === 'secret' || parent === 'token' ? 'likely' : undefined;
     const own = schema ? schema.meaningAs(keyed.key) : meaningOf(keyed.key);
-    return meaningAmong(keyed.key, own, parent, siblings);
+    return meaningAmong(keyed.key, own ?? (isInStore ? 'token' : undefined), parent, siblings);
   }
 
   private add({ keyed }: Visit, { start, end }: Span): FoundSecret {

@@ -25,6 +25,7 @@ export const TELLING_WORDS: readonly string[] = ['sensitive', 'secure', 'masked'
 
 const WRAPPERS =
   /^(data|results?|items?|records?|entries|values?|attributes|properties|spec|response|body|payload)$/i;
+const STORE = /^(passwords|secrets)$/i;
 const PAGING =
   /^(paging|pagination|page|page_?info|cursors?|next|prev|previous|continuation|(top_)?logprobs)$/i;
 
@@ -68,10 +69,16 @@ export function parentMeaningBelow(key: string, inherited: Meaning): Meaning {
   return PAGING.test(key) ? 'attribute' : meaningOf(key) === 'attribute' ? undefined : meaningOf(key);
 }
 
+/** Whether an object under this key has a secret in each field, as `{"passwords": {"admin": …}}` has. */
+export function namesStore(key: string): boolean {
+  return STORE.test(key);
+}
+
 /** What a string is, given what its own name means and what stands around it. */
 export function meaningAmong(name: string, own: Meaning, parent: Meaning, siblings: Siblings): Meaning {
   // Below `secrets`, a name in capitals is that of a variable.
   if (parent === 'secret' && /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$/.test(name)) return 'secret';
+  if (parent === 'secret' && /(^|_)pw$/i.test(name)) return 'secret';
   if (own === 'attribute') return own;
   if (/^tokens?$/i.test(name) && (parent === 'attribute' || siblings.isPage)) return 'attribute';
   // In India a PIN is a postal code.

@@ -1,9 +1,10 @@
 import { setOfWords } from '../../platform/index.js';
 
-/** Each says which form of the secret a field has, so `password_hash` is read as `password`. */
+/** Each says which form or which copy of the secret a field has, so `password_hash` is read as `password`. */
 export const FORMS = setOfWords(`
   value string text plain plaintext clear raw data b base hex pem hash hashed encrypted encoded json content binary
-  new old hsm`);
+  new old hsm current previous confirm confirmation primary secondary prod production live test staging stage dev
+  development sandbox local`);
 
 /** Before one of these, a name is whole: `password_for_meetings`. */
 export const PREPOSITIONS = setOfWords('for of');
