@@ -11,6 +11,7 @@ const LEFT_OUT = new RegExp(
 const FINISHED = new RegExp(`^(is)?${SUBJECT}(is|are)?(completed?|finished|done)$`);
 const NOT_REACHED =
   /^(unreachable|partial(failure|error)|unprocessed)|^(failed|missing|unavailable|skipped)(locations|regions|zones|shards|nodes|partitions)$|^errors$/;
+const OF_A_SEARCH = /search|query|results|timedout|terminatedearly/;
 const STATE = /^(status|state|code|type|resultstatus|querystatus)$/;
 const UNFINISHED =
   /^(incomplete|partial(success|results?|data|failure)?|timeout|timedout|truncated|unreachable)$/;
@@ -30,6 +31,11 @@ export function gapsIn(envelope: Envelope): Fact[] {
     ...envelope.otherArrays.filter(({ name }) => NOT_REACHED.test(name)),
     ...envelope.facts.filter((fact) => isUnfinished(fact) || isFailedShard(fact)),
   ];
+}
+
+/** Those of them that no record would have of itself, such as `timed_out` beside the id of a search. */
+export function gapsOfSearchIn(envelope: Envelope): Fact[] {
+  return gapsIn(envelope).filter(({ name }) => OF_A_SEARCH.test(name));
 }
 
 /** The flags that say that more was found than was sent. Only a next page answers them. */

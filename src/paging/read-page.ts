@@ -7,7 +7,7 @@ import type { DigestSet } from './digest-set.js';
 import { Envelope } from './envelope.js';
 import type { Evidence, Locate } from './evidence.js';
 import { findList } from './find-list.js';
-import { cutsIn, doubtOf, gapsIn, openEndsIn } from './flags.js';
+import { cutsIn, doubtOf, gapsIn, gapsOfSearchIn, openEndsIn } from './flags.js';
 import { type Input, inputsOf, isPosition, valueOf } from './inputs.js';
 import { isPlainlyList, type List, nounsFor } from './items.js';
 import { hasUndeclaredPlace } from './kept-values.js';
@@ -153,8 +153,9 @@ function hasSignOfPaging(
   if (step?.scheme === 'link' && 'link' in headers) return true;
   if (new Envelope({ headers }, rule).total(0) !== undefined) return true;
   if (!list) return false;
-  // A thing with an id of its own is a record, and its flags are about itself. `errors` is reported with any response.
-  const flags = envelope.at('id') ? [] : [...gapsIn(envelope), ...cutsIn(envelope)];
+  // A thing with an id of its own is a record, and most flags are about itself. `errors` is reported with any response.
+  const ofRecord = isPlainlyList(list, operation) ? gapsOfSearchIn(envelope) : [];
+  const flags = envelope.at('id') ? ofRecord : [...gapsIn(envelope), ...cutsIn(envelope)];
   if (flags.some(({ name }) => name !== 'errors')) return true;
   return isPlainlyList(list, operation)
     ? saysMore || envelope.hasMore !== undefined

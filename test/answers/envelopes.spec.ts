@@ -31,17 +31,21 @@ describe('the shape of a body', () => {
     { errors, data: null, extensions: { cost: 1 } },
     { errors: { title: ['is blank'] }, status: 422, request_id: 'r' },
     { errors: 'Not Found' },
+    { errors, took_ms: 3, server: 'eu-1' },
+    { errors, server_time: 1798200000 },
+    { success: false, error: 'declined', processed_at: '2026-01-01' },
   ])('is an error: %j', (body) => {
     expect([judge('GET /a', body), judge('POST /a', body)]).toEqual(['error', 'error']);
   });
 
   it.each<[string, unknown]>([
     ['GET /deliveries/{id}', { id: 7, success: false, error: 'timeout' }],
-    ['GET /deliveries/{id}', { delivery_id: 7, success: false, error: 'timeout' }],
-    ['GET /checks/disk', { name: 'disk', ok: false, error: 'full' }],
+    ['GET /deliveries/{id}', { delivery_id: 7, tries: 2, success: false, error: 'timeout' }],
+    ['GET /checks/disk', { name: 'disk', free: 3, ok: false, error: 'full' }],
+    ['GET /imports/{id}', { id: 7, errors }],
     ['GET /runs/last', { finishedAt: '2026-01-01', success: false, errors }],
     ['GET /imports/{id}', { status: 'completed', errors }],
-    ['GET /imports/{id}', { total: 3, errors }],
+    ['GET /imports/{id}', { total: 3, done: 2, failed: 1, errors }],
     ['GET /imports/{id}/errors', { errors }],
     ['GET /keys/{key}/validate', { errors }],
     ['GET /rules/check', { valid: false, errors }],
@@ -69,6 +73,10 @@ describe('the shape of a body', () => {
     ],
     ['POST /a', [{ errors }, { errors }], 'error'],
     ['POST /a', { success: false }, 'doubt'],
+    ['POST /a', { id: 'req_1', errors }, 'doubt'],
+    ['GET /a', { shard: 3, errors }, 'doubt'],
+    ['GET /accounts/{id}', { ok: false, error: 'not_found', account_id: 7 }, 'doubt'],
+    ['GET /a', { success: false, error: 'not found', url: '/a' }, 'doubt'],
     ['POST /a', { success: false, id: 'r1', error: 'No.' }, 'doubt'],
     ['POST /a', { jsonrpc: '2.0', id: 1, error: { code: -32601 } }, 'doubt'],
     ['GET /a', { stat: 'fail', code: 100, message: 'No.' }, 'doubt'],

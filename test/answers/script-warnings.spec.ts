@@ -74,6 +74,12 @@ test('a number is written back with its digits', async () => {
   expect(String(service.host.requests[1].body)).toBe('{"a":1234.123456789012345678,"b":1}');
 });
 
+test('a number that has lost digits in a string gets a warning', async () => {
+  service.host.handler = (_request, response) => answerJson(response, 200, '{"a":12345678901234567.89}');
+  const code = `await api.put('/prices', { note: 'Was ' + (await api.get('/prices')).a })`;
+  expect(await warningsOf(code)).toEqual([expect.stringContaining('digits of 12345678901234567.89')]);
+});
+
 test('no kind of warning is crowded out by another', async () => {
   const warnings = await warningsOf(`
     for (let n = 0; n < 100; n++) await api.get('/export', { ['filter' + n]: null });

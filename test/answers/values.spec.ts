@@ -101,6 +101,28 @@ describe('a query value that is empty', () => {
   );
 });
 
+describe('a body where none is declared', () => {
+  it.each([`{ label: 'old' }`, `{ query: { label: 'old' } }`, `{ params: { label: 'old' } }`])(
+    'refuses a DELETE whose filter is in it: %s',
+    async (given) => {
+      const { state, message } = await script(`await api.delete('/issues', ${given})`);
+      expect([state, message, service.host.requests]).toEqual([
+        'failed',
+        expect.stringContaining('declares no body'),
+        [],
+      ]);
+    },
+  );
+
+  it.each([
+    ['DELETE /issues', { reason: 'old' }],
+    ['POST /issues', { label: 'old' }],
+  ])('is sent with a warning: %s %j', async (operationId, body) => {
+    const { outcome, warnings } = await result(operationId, { body });
+    expect([outcome, warnings]).toEqual(['completed', [expect.stringContaining('declares no body')]]);
+  });
+});
+
 describe('a string body', () => {
   const TEXT = 'text/plain; charset=utf-8';
   const put = (requestBody?: object) => planner('PUT /kv', { requestBody });

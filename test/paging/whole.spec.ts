@@ -95,6 +95,11 @@ describe("the host's own flag", () => {
     }
   });
 
+  it('is kept for a search that has an id', async () => {
+    serve(() => ({ id: 'search_1', timed_out: true, items: ITEMS, total: 23 }));
+    expect((await call('/plain', { select: ['items.id'] })).warnings).toEqual(warned('"timed_out"'));
+  });
+
   it.each(['truncated', 'exceededTransferLimit', 'limit_reached'])(
     '%s is answered by a next page, and only so',
     async (name) => {

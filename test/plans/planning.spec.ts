@@ -14,6 +14,14 @@ const planOf = async (code: string) => {
   return result;
 };
 
+test.each([
+  [`await api.post('/messages', {}); await api.get('/issues')`, [expect.stringContaining('After step 1')]],
+  [`await api.patch('/issues/1', {}); await api.get('/issues/1')`, [expect.stringContaining('After step 1')]],
+  [`await api.patch('/issues/1', {}); await api.get('/issues/2')`, undefined],
+])('a plan warns of a read that its writes may change: %s', async (code, warnings) => {
+  expect((await planOf(code)).warnings).toEqual(warnings);
+});
+
 test('a plan has each write with its subject and changes, also in Ask mode, and leaves nothing behind', async () => {
   rig.runner = await rig.hatchway.admit({ workMode: 'ask' });
   rig.tracker.issues[2].state = 'closed';

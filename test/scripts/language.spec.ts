@@ -138,6 +138,7 @@ describe('the short forms', () => {
 
   it.each([
     ['api.delete(`/a/${{}.id}`)', /"undefined" in place of a value/],
+    ['api.call({ operationId: `DELETE /a?id=${{}.id}` })', /"undefined" in place of a value/],
     ['api.get(`/a?id=${sleep(1)}`)', /\[object Promise]/],
     ['api.post("/a", {}, { query: { force: true } })', /api.call takes more/],
     ['api.get({ operationId: "GET /a" })', /Pass a path/],

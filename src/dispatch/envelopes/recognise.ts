@@ -22,12 +22,14 @@ const FRAME = [
   /^(http|response|result|status)?code$|^httpstatus$|^(response)?meta(data)?$|^(api)?version$/,
   /^(request|trace|correlation|process|log|debug|ray|span)id$|^(docs?|documentation|moreinfo|help)(url)?$/,
   /^(extensions|warnings?|type|title|path|instance|hint|links|timestamp|time|took|elapsed|stack|stacktrace)$/,
-  /^(needed|provided|parameters|retryafter|retryable|jsonrpc)$/,
+  /^(needed|provided|parameters|retryafter|retryable|jsonrpc|server|region)$/,
+  /^(took|elapsed|latency|(server|response|processing|execution)time)(in)?(ms|millis|seconds)?$/,
 ];
 const OWN_ID = /^(id|uuid|uid|guid|gid|sid)$/;
 const OWN_TIME = /^(created|updated|started|finished|completed|checked|delivered)(at|on|time|date)$/;
 const OWN_NAME = /^(name|url|href|self)$/;
-const TALLY = /^(created|updated|deleted|imported|inserted|processed|accepted|sent|succe(ss|eded))/;
+const TALLY =
+  /^(created|updated|deleted|imported|inserted|processed|accepted|sent|succe(ss|eded))(?!(at|on|time|date)$)/;
 
 const SIGN =
   /"(?:(?:is_?)?(?:ok|success|successful|succeeded)"\s*:\s*"?(?:false|0)|errors?"\s*:\s*(?!\s|null|false|0\b|""|\[\s*\]|\{\s*\})|(?:status|stat|result|outcome)"\s*:\s*"(?:err|fail|nok|ko))/i;
@@ -92,7 +94,8 @@ function findingOf(body: JsonObject, { path, isWrite }: Target): Finding | undef
   const hasData = shape.valueOf(/^data$/) !== undefined;
   if (others.some((field) => identifies(field, resource, isWrite))) {
     // An id and little else may be that of the request, or of what could not be made.
-    if (isWrite && saysNo && others.length === 1) return 'doubt';
+    const isBare = others.length === 1 && (isWrite || !isOwn(others[0]!));
+    if (isBare && (saysNo || (hasErrors && !hasData && !isFilled(flag)))) return 'doubt';
     return hasErrors && hasData ? 'partial' : undefined;
   }
   if (saysNo) return findingOfFlag(shape, isWrite);
@@ -121,7 +124,8 @@ function findingOfErrors(shape: Shape, isWrite: boolean): Finding | undefined {
   const hasVerdict = fields.some((field) => field[1] === false && !isOfEnvelope(field));
   if (others.length === 0 && !hasVerdict) return isListed ? 'error' : undefined;
   const hasResult = others.some(([name, value]) => Array.isArray(value) || /^results?$/.test(name));
-  return isWrite || hasResult ? 'partial' : undefined;
+  if (isWrite || hasResult) return 'partial';
+  return isListed && !hasVerdict && others.length <= 2 && !shape.has(STATUS) ? 'doubt' : undefined;
 }
 
 function isOfEnvelope(field: Field): boolean {
@@ -135,9 +139,14 @@ function saysFailed([name, value]: Field): boolean {
   return STATUS.test(name) && typeof value === 'string' && FAILED.test(value);
 }
 
+function isOwn([name]: Field): boolean {
+  return OWN_ID.test(name) || OWN_TIME.test(name);
+}
+
 /** Whether the field marks a thing that the host keeps. The error for a write may repeat a name that it was sent. */
-function identifies([name]: Field, resource: string, isWrite: boolean): boolean {
-  if (OWN_ID.test(name) || OWN_TIME.test(name)) return true;
+function identifies(field: Field, resource: string, isWrite: boolean): boolean {
+  if (isOwn(field)) return true;
+  const [name] = field;
   const noun = /^(.{3,}?)y?id$/.exec(name)?.[1];
   return !isWrite && (OWN_NAME.test(name) || (noun !== undefined && resource.includes(noun)));
 }

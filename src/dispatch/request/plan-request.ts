@@ -4,6 +4,7 @@ import { planBody } from './body.js';
 import { buildHeaders } from './headers.js';
 import { urlBudget } from './limits.js';
 import { refuseMethodField } from './method-field.js';
+import { checkUndeclaredBody } from './misplaced-query.js';
 import { buildPath } from './path.js';
 import { buildQuery } from './query.js';
 import type { RequestArguments, RequestContext, RequestPlan } from './request-plan.js';
@@ -21,6 +22,7 @@ export function* planRequest(
   const query = buildQuery(operation, args.query ?? {}, { host: context.host, fixedQuery, budget, warnings });
   const body = yield* planBody(operation, args, context.limits, warnings);
   yield* refuseMethodField(operation, body);
+  checkUndeclaredBody(operation, args, body, warnings);
   return {
     url: operation.baseUrl + path + query,
     pathValues,

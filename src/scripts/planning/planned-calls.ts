@@ -20,11 +20,14 @@ interface Planned {
 
 /** Makes a script's reads, and puts each of its writes and held reads into a draft. */
 export class PlannedCalls implements Performer, Omit<Planning, 'ignoresMode'> {
+  /** Present once the script has read something that a planned write may change. */
+  staleRead?: string;
   private readonly planned = new Map<number, Planned>();
   private readonly loops = new LoopWatch();
   /** The step that writes to each address, or below it. */
   private readonly written = new Map<string, number>();
-  private hasNotedStaleRead = false;
+  /** The first step that writes to each host. */
+  private readonly writtenHosts = new Map<string, number>();
   private lastInLine: Promise<void> = Promise.resolve();
 
   constructor(
@@ -75,12 +78,13 @@ export class PlannedCalls implements Performer, Omit<Planning, 'ignoresMode'> {
   }
 
   onRead({ operation, url }: HostRequest): void {
-    const step = this.written.get(addressOf(url));
-    if (step === undefined || this.hasNotedStaleRead) return;
-    this.hasNotedStaleRead = true;
-    this.draft.note(
-      `After step ${step} the script reads ${pathOf(`${operation.method} ${url}`)}, which that step may change. The plan goes on from what the host has now.`,
-    );
+    // A list or a search that is about no one thing may show any write to its host.
+    const isWide = !operation.path.includes('{');
+    const step =
+      this.written.get(addressOf(url)) ?? (isWide ? this.writtenHosts.get(operation.host) : undefined);
+    if (step === undefined || this.staleRead) return;
+    this.staleRead = `After step ${step} the script reads ${pathOf(`${operation.method} ${url}`)}, which that step may change. The plan goes on from what the host has now.`;
+    this.draft.note(this.staleRead);
   }
 
   refuse(request: HostRequest): Problem {
@@ -130,6 +134,8 @@ export class PlannedCalls implements Performer, Omit<Planning, 'ignoresMode'> {
     if (!this.loops.write(request))
       throw cannotFollow('It asks for an earlier write again, after a read that could not show that write.');
     const { step } = this.draft.add(admitted);
+    if (operation.isWrite && !this.writtenHosts.has(operation.host))
+      this.writtenHosts.set(operation.host, step);
     for (
       let address = addressOf(url);
       operation.isWrite && !this.written.has(address) && address.includes('/');

@@ -42,7 +42,8 @@ export class ScriptPlanner {
   /** A script that stops before any write has no plan, and ends as it would have otherwise. */
   async plan(executor: Executor): Promise<{ stop: Stop; tally: Tally; plan?: PlanDto }> {
     const options = { stepsBefore: 0, ignoresMode: true, scriptMs: this.settings.limits.scriptMs };
-    const { draft, stop, tally } = await this.rehearse(executor, options);
+    const { draft, calls, stop, tally } = await this.rehearse(executor, options);
+    if (calls.staleRead) tally.warnings.add(calls.staleRead);
     const hasPlan = stop.state === 'completed' || (draft.items.length > 0 && !isFinal(stop));
     return { stop, tally, plan: hasPlan ? await executor.besides(() => draft.toPlan()) : undefined };
   }

@@ -50,8 +50,6 @@ export function createApi(context: ApiContext): object {
       throw new TypeError(
         `Pass a path and perhaps a ${field}, as in api.${method.toLowerCase()}("/items/7"). api.call takes more.`,
       );
-    const slip = /\[object \w+\]|(?<=[/=])(undefined|NaN)(?=$|[/?&])/.exec(path);
-    if (slip) throw new TypeError(`The path ${path.slice(0, 200)} has "${slip[0]}" in place of a value.`);
     return { operationId: path.startsWith(`${method} `) ? path : `${method} ${path}`, [field]: value };
   }
 
@@ -140,8 +138,12 @@ export function createApi(context: ApiContext): object {
     const toJson = ({ ...args }: Arguments): string => {
       if (host !== undefined && (args.host ??= host) !== host)
         throw new TypeError(`This is api.host("${host}"), so leave "host" out.`);
+      const target = typeof args.operationId === 'string' ? args.operationId : '';
+      const slip = /\[object \w+\]|(?<=[/=])(undefined|NaN)(?=$|[/?&])/.exec(target);
+      if (slip)
+        throw new TypeError(`The path of ${target.slice(0, 200)} has "${slip[0]}" in place of a value.`);
       // Inside an object, a null is sent as an empty value, which a read is better off without.
-      const depth = /^\s*GET\s/i.test(String(args.operationId)) ? 1 : Infinity;
+      const depth = /^\s*GET\s/i.test(target) ? 1 : Infinity;
       if (args.query !== undefined) args.query = withNulls(args.query, depth);
       return context.toJson(args);
     };

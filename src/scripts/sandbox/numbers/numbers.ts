@@ -5,6 +5,7 @@ import { Spellings } from './spellings.js';
 
 const INTEGER = /^-?\d+$/;
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
+const LONG_NUMBER = /-?\d[\d.]{12,}(e[+-]\d+)?/g;
 const SHOWN_LENGTH = 40;
 
 /** Stands between a script's doubles and JSON, so that a number which the script passes on keeps its digits. */
@@ -54,9 +55,19 @@ export class Numbers {
   /** The same for a call's arguments. Outside the body a number becomes text, where 12.0 is not the id 12. */
   restoreArguments(json: string): string {
     if (!this.hasAny) return json;
-    return mapNumbers(json, (text, field, topField) =>
+    const restored = mapNumbers(json, (text, field, topField) =>
       this.textOf(text, topField === 'body' ? field : undefined),
     );
+    if (this.decimals.hasAny) this.warnOfRoundedText(restored);
+    return restored;
+  }
+
+  /** A decimal that the script has made into text, as in a template, has only the digits of its double. */
+  private warnOfRoundedText(json: string): void {
+    for (const [text] of json.matchAll(LONG_NUMBER)) {
+      const given = text === String(Number(text)) ? this.decimals.textOf(Number(text)) : undefined;
+      if (given !== undefined && given !== text) this.warnOfRounding(given, ' It was put into a string.');
+    }
   }
 
   private textOf(text: string, field?: string): string | undefined {
