@@ -99,7 +99,7 @@ export const rule = section({
   when: when
     .optional()
     .describe(
-      'Narrows the rule to certain values, agents or users. Only the keys down to `note` go with it.',
+      'Narrows the rule to certain values, agents or users. Such a rule, like one with a value in its path, takes only the keys from `optional` to `note`.',
     ),
   optional: flag.optional().describe('The rule may match nothing.'),
   deny: flag.optional().describe('Refuses the call.'),

@@ -148,7 +148,9 @@ const identity = section({
     'Sends them in the form (`post`, the default) or in a header (`basic`).',
   ),
   scopes: oauthClient.scopes.describe('What MCP clients are told to ask for. Hatchway does not check them.'),
-  admins: list(text).default([]).describe('The user ids that may decide every approval.'),
+  admins: list(text)
+    .default([])
+    .describe('The user ids that are admins at the pages, with every approval, secret, undo and agent.'),
 });
 
 const age = z

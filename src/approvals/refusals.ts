@@ -37,7 +37,7 @@ export function approvalDenied(approvalId: string, reason: string | undefined): 
   const why = reason === undefined ? '' : ` Their reason: ${JSON.stringify(reason)}.`;
   return Problem.of(
     'approval_denied',
-    `A person has denied this request.${why} Do not try it in another way. Repeating the call would ask them again.`,
+    `A person has denied this request.${why} Do not try it in another way. Sending the request again would ask them again.`,
     { approvalId, reason },
   );
 }

@@ -3,7 +3,7 @@ import { refusal, resultError } from './entry.js';
 export const WRITE_ERRORS = {
   call_not_found: refusal(404, 'No write has been sent under this call id.'),
   unknown_write_not_found: refusal(404, 'The run has no such write of unknown outcome.'),
-  call_id_conflict: refusal(409, 'The call id was already used with other arguments.'),
+  call_id_conflict: refusal(409, 'The call id was already used with other arguments or another credential.'),
   call_in_progress: refusal(409, 'The same call, or the same write, is still running.'),
   inspection_required: refusal(
     409,

@@ -7,7 +7,7 @@ const INTRODUCTION = `# Commands
 <!-- Made from src/cli by "npm run docs". -->
 
 Each command follows \`hatchway\`, which in a clone is \`node dist/src/cli/main.js\`. Add \`--help\` for what its flags mean.
-The commands from \`open\` on work on the database itself, whether or not the service runs. Give them the service's
+\`open\` and the commands below it use the database directly, whether or not the service runs. Give them the service's
 \`HATCHWAY_DATA_DIR\`, or its \`DATABASE_URL\` and \`HATCHWAY_SECRET_KEY\`. Most take \`--json\`, and the lists take filters.
 `;
 

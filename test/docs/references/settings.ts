@@ -24,7 +24,7 @@ export const VARIABLES = {
   HATCHWAY_PREVIOUS_SECRET_KEY: 'The old key, for `hatchway rotate-key`.',
   HATCHWAY_LOG_LEVEL: '`debug`, `info` (the default), `warn`, `error` or `silent`.',
   PAPERCLIP_RUNNER_API_TOOLS_ENABLED:
-    'Any value but `true` switches off every built-in tool except `generate_image` and `set_task_monitor`.',
+    'If it is set, any value but `true` switches off every built-in tool except `generate_image` and `set_task_monitor`.',
   PAPERCLIP_RUNNER_API_TOOLS_COMPANY_IDS:
     'The only companies that get those tools, with commas. Empty allows none.',
   PAPERCLIP_RUNNER_API_COMPANY_CAPTURE_MAX_BYTES: `A company's quota for snapshots, at least 1 GiB. Otherwise it is ${amountOf('companyCaptureBytes')}.`,
