@@ -138,6 +138,7 @@ export class Draft {
 
     let mayHaveCreated = false;
     const actedOn = new Set<string>();
+    const absent: number[] = [];
     for (const item of this.items) {
       const { source, request } = item;
       const key = source && keyOf(item);
@@ -148,10 +149,16 @@ export class Draft {
         item.preview = previews.of(request, reading, source!, isUnforeseen);
         // A thing that an earlier step creates is no change by somebody else.
         if (item.preview && reading.state === 'absent' && mayHaveCreated) item.preview.digest = undefined;
+        if (reading.state === 'absent' && !mayHaveCreated && /^(DELETE|PATCH)$/.test(request.method))
+          absent.push(item.step);
       }
       if (reading && source!.isOwn) readings.set(key!, previews.after(request, reading));
       else if (key !== undefined) actedOn.add(key);
       mayHaveCreated ||= request.method === 'POST';
     }
+    if (absent.length > 0)
+      this.note(
+        `The host has nothing at the target of ${absent.length > 1 ? 'steps' : 'step'} ${absent.join(', ')}.`,
+      );
   }
 }

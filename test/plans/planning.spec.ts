@@ -22,6 +22,13 @@ test.each([
   expect((await planOf(code)).warnings).toEqual(warnings);
 });
 
+test('a plan names the steps whose thing does not exist', async () => {
+  const { plan } = await planOf(
+    `for (const id of [1, 8]) await api.delete('/issues/' + id); await api.put('/issues/9', {}); await api.patch('/issues/10', {});`,
+  );
+  expect(plan.notes).toEqual(['The host has nothing at the target of steps 2, 4.']);
+});
+
 test('a plan has each write with its subject and changes, also in Ask mode, and leaves nothing behind', async () => {
   rig.runner = await rig.hatchway.admit({ workMode: 'ask' });
   rig.tracker.issues[2].state = 'closed';

@@ -39,6 +39,7 @@ export const cancelledScript: Workload = {
       const result = await askAgain(() => second.call(args, 'run_script'));
       await second.hangUp();
       agent.count(`cancelled script asked again: ${result.code ?? result.state}`);
+      if (result.code === 'call_interrupted') agent.count(`interrupted again: ${result.detail}`);
       if (result.state === 'completed') {
         const isSent = notes.every((note) => host.isApplied(note.id));
         findings.check('No write is reported and not sent', isSent, 'By a cancelled script', { id, result });
