@@ -20,7 +20,8 @@ export interface UserCredentialSource {
 /** Gives each request the credential of its host, and of no other. */
 @Injectable()
 export class Credentials {
-  private readonly masks = new LRUCache<string, SecretMask>({ max: 2000 });
+  /** A mask holds its credential, so that of a token which has been replaced must not stay in memory. */
+  private readonly masks = new LRUCache<string, SecretMask>({ max: 2000, ttl: 60_000, ttlAutopurge: true });
   /** Set by the module further up that keeps them. */
   ofUsers!: UserCredentialSource;
 
