@@ -147,7 +147,9 @@ export class Job {
       case 'send_and_warn':
         return { verdict: 'send', warning: mayRepeat(found.wroteToTheSameUrl!) };
       case 'send': {
-        const repeated = this.now.isResuming ? found.triedTheSameBytes : found.completedTheSame;
+        const repeated = this.now.isResuming
+          ? found.triedTheSameBytes
+          : (found.completedTheSame ?? found.changedTheSameThing);
         if (repeated) precedents.remove(repeated);
         return { verdict: 'send' };
       }

@@ -168,7 +168,7 @@ describe('after a script that did not complete', () => {
     expect((await run(`${code} // and again`)).state).toBe('completed');
   });
 
-  it('other writes are free', async () => {
-    expect((await run(making(put('a', { n: 7 })))).state).toBe('completed');
+  it('writes to other things are free', async () => {
+    expect((await run(making(put('other', { n: 7 })))).state).toBe('completed');
   });
 });

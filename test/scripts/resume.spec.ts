@@ -39,7 +39,8 @@ it('does not let corrected code change the same thing again, unless it is fresh'
   });
   expect(service.host.requests).toHaveLength(1);
   await runner.result('run_script', { code: raising(30), fresh: true });
-  expect(service.host.requests).toHaveLength(2);
+  expect((await runScript(runner, raising(40))).state).toBe('completed');
+  expect(service.host.requests).toHaveLength(3);
 });
 
 it('warns if a POST goes where one of an unfinished script went', async () => {

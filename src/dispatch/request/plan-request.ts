@@ -4,10 +4,10 @@ import { planBody } from './body.js';
 import { buildHeaders } from './headers.js';
 import { urlBudget } from './limits.js';
 import { refuseMethodField } from './method-field.js';
-import { checkUndeclaredBody } from './misplaced-query.js';
 import { buildPath } from './path.js';
 import { buildQuery } from './query.js';
 import type { RequestArguments, RequestContext, RequestPlan } from './request-plan.js';
+import { checkUndeclaredBody } from './undeclared-body.js';
 
 /** Turns a call's arguments into a request, or throws every refusal that needs no file to be read. */
 export function* planRequest(

@@ -55,16 +55,16 @@ export class Numbers {
   /** The same for a call's arguments. Outside the body a number becomes text, where 12.0 is not the id 12. */
   restoreArguments(json: string): string {
     if (!this.hasAny) return json;
-    const restored = mapNumbers(json, (text, field, topField) =>
+    if (this.decimals.hasAny) this.warnOfRoundedText(json);
+    return mapNumbers(json, (text, field, topField) =>
       this.textOf(text, topField === 'body' ? field : undefined),
     );
-    if (this.decimals.hasAny) this.warnOfRoundedText(restored);
-    return restored;
   }
 
   /** A decimal that the script has made into text, as in a template, has only the digits of its double. */
   private warnOfRoundedText(json: string): void {
-    for (const [text] of json.matchAll(LONG_NUMBER)) {
+    const onlyInStrings = mapNumbers(json, () => '0');
+    for (const [text] of onlyInStrings.matchAll(LONG_NUMBER)) {
       const given = text === String(Number(text)) ? this.decimals.textOf(Number(text)) : undefined;
       if (given !== undefined && given !== text) this.warnOfRounding(given, ' It was put into a string.');
     }
