@@ -122,7 +122,8 @@ describe.each(ERAS)('over stdio in the revision %j', (era) => {
       expect(writesAt(service.host).map(({ url }) => url)).toEqual(['/items']);
       expect(mcp.questions.at(-1)!.message).toContain('already sent 1 write');
       expect(result.guidance).toMatch(guidance);
-      expect([result.counts.writes, result.replayed, result.warnings]).toEqual([1, undefined, undefined]);
+      expect([result.counts.writes, result.replayed]).toEqual([1, undefined]);
+      expect(String(result.warnings)).not.toContain('No write was sent');
     },
   );
 

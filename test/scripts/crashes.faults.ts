@@ -65,7 +65,9 @@ async function failAndGoOn(trial: Trial, steps: string, writeCount: number): Pro
     expect(result.counts.writes).toBe(writeCount);
   } else {
     const count = (outcome: string) => result.writes.filter((write) => write.outcome === outcome).length;
-    expect([result.state, count('unknown') > 0]).toEqual(['unknown', true]);
+    // The process that failed lives on here, and its timer may record the outcome just before the writes are listed.
+    const isExplained = count('unknown') > 0 || count('completed') === result.writes.length;
+    expect([result.state, isExplained]).toEqual(['unknown', true]);
     expect(wrote.length).toBeGreaterThanOrEqual(count('completed'));
     expect(wrote.length).toBeLessThanOrEqual(count('completed') + count('unknown'));
   }

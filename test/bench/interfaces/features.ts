@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Reply } from '../../support/index.js';
 
-export type Result = Reply['body'];
+type Result = Reply['body'];
 export type Call = (tool: string, args: object) => Promise<Result>;
 
 /** One use of a feature: a tool's call, and the command that does the same where there is one. */
