@@ -29,7 +29,7 @@ const options = new Command('npm run soak --')
     'Mixed calls through three processes, while processes, PostgreSQL, its links and the host fail.',
   )
   .addOption(
-    new Option('--size <size>', 'small takes under two minutes, and long about an hour')
+    new Option('--size <size>', 'small takes under two minutes, and long about forty')
       .choices(Object.keys(SIZES))
       .default('full'),
   )
