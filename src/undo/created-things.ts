@@ -158,7 +158,7 @@ function idText(value: unknown): string | undefined {
   return isId ? String(value) : undefined;
 }
 
-/** Gitea's issue 7 has the id 93, and issue 93 is somebody else's. */
+/** An address may take a thing's number and not its id, as at Gitea, so the id may lead to somebody else's thing. */
 function isSameThing(made: JsonObject, found: JsonObject): boolean {
   const ids = [...ID_FIELDS, ['metadata', 'uid']].map((path) => [
     idText(valueAt(made, path)),

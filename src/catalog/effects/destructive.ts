@@ -21,6 +21,7 @@ const TWO_WORDS = /^(shuts? down|tears? down|powers? (off|down)|(log|sign)s? (ou
 const PARTED = /^(shuts? .*down|(log|sign)s? .*out|powers? .*off|moves? .*to (the )?(trash|recycle))\b/;
 const ADVERB = /ly$|^(bulk|batch|force|hard|soft|mass|multi|async|admin|deprecated|beta|to)$/;
 const BEFORE_A_CHOICE = /^(or|and|adds?|creates?|modif(y|ies))$/;
+const BEFORE_A_SEQUEL = /^(and|then)$/;
 /** As in "Archive a project, deleting its files" and "Resets the board. This permanently deletes all cards." */
 const CONSEQUENCE =
   /(, (\w+ly )?(delet|destroy|purg|revok|wip|eras)ing|[.;] (this|it)( also| will| \w+ly)* (delete|destroy|purge|revoke|wipe|erase)s?)\b/i;
@@ -123,21 +124,18 @@ function isReading(word: string): boolean {
 /** As in "Find and delete a document". With a verb that changes among them, the words describe a resource. */
 function readsAndDestroys(words: string[]): boolean {
   if (!isReading(words[0] ?? '') || words.some((word) => formIn(CHANGING, word))) return false;
-  return words.some(
-    (word, at) =>
-      /^(and|then)$/.test(words[at - 1] ?? '') &&
-      formIn(DESTROYING, word) &&
-      !NAMED_AFTER.has(words[at + 1] ?? ''),
-  );
+  return destroysAfter(BEFORE_A_SEQUEL, words);
 }
 
 /** As in "Add or remove members". With a verb that reads among them, the words describe a resource. */
 function offersDestruction(words: string[]): boolean {
   if (words.some((word) => isReading(word) && word !== 'list')) return false;
+  return destroysAfter(BEFORE_A_CHOICE, words);
+}
+
+function destroysAfter(joining: RegExp, words: string[]): boolean {
   return words.some(
     (word, at) =>
-      BEFORE_A_CHOICE.test(words[at - 1] ?? '') &&
-      formIn(DESTROYING, word) &&
-      !NAMED_AFTER.has(words[at + 1] ?? ''),
+      joining.test(words[at - 1] ?? '') && formIn(DESTROYING, word) && !NAMED_AFTER.has(words[at + 1] ?? ''),
   );
 }
